@@ -1,0 +1,76 @@
+// What the `npm run` scripts do. Each task sets up what it needs, so each works alone in a fresh clone.
+import { join } from 'node:path';
+import { bundle } from './bundle.mjs';
+import { giveUp, runToEnd } from './commands.mjs';
+import { ensureDependencies } from './dependencies.mjs';
+import { root } from './paths.mjs';
+import { prepareMachine } from './prepare-machine.mjs';
+
+/** @typedef {(args: string[]) => Promise<number>} Task */
+
+/** @param {string} script @param {string[]} args @param {NodeJS.ProcessEnv} [env] */
+const runTool = (script, args, env) =>
+  runToEnd(process.execPath, [join(root, 'node_modules', script), ...args], { cwd: root, env });
+
+/** @param {(() => Promise<number>)[]} steps */
+async function untilFailure(steps) {
+  for (const step of steps) {
+    const code = await step();
+    if (code !== 0) return code;
+  }
+  return 0;
+}
+
+/** @type {Promise<NodeJS.ProcessEnv & { COMPANION_ELECTRON: string }> | undefined} */
+let prepared;
+
+/** Bundles the app once, and gives the environment in which tests can launch it. */
+function testEnvironment() {
+  prepared ??= Promise.all([prepareMachine({ needsDisplay: true }), bundle()]).then(([{ runtime, displayEnv }]) => ({
+    ...process.env,
+    ...displayEnv,
+    COMPANION_ELECTRON: runtime.executable,
+  }));
+  return prepared;
+}
+
+/** Test runners run on Electron's own Node: the one that ships, and that has `node:sqlite`.
+ * @param {string} script @param {...string} fixedArgs @returns {Task} */
+const testRunner =
+  (script, ...fixedArgs) =>
+  async (args) => {
+    const env = await testEnvironment();
+    return runToEnd(env.COMPANION_ELECTRON, [join(root, 'node_modules', script), ...fixedArgs, ...args], {
+      cwd: root,
+      env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+    });
+  };
+
+const vitest = testRunner('vitest/vitest.mjs', 'run', '--config=test/vitest.config.ts');
+
+/** @param {string} project */
+const playwright = (project) => testRunner('@playwright/test/cli.js', 'test', '--config=test', `--project=${project}`);
+
+/** @type {Task} */
+const check = () =>
+  untilFailure([
+    () => runTool('@biomejs/biome/bin/biome', ['check', '--error-on-warnings']),
+    ...['shared', 'electron', 'renderer', 'build'].map((folder) => () => runTool('typescript/bin/tsc', ['-p', folder])),
+  ]);
+
+/** @type {Record<string, Task>} */
+const tasks = {
+  check,
+  build: () => bundle().then(() => 0),
+  test: () => untilFailure([check, vitest, playwright('e2e')].map((task) => () => task([]))),
+  'test:unit': vitest,
+  'test:e2e': playwright('e2e'),
+  'test:agents': playwright('agents'),
+  'test:package': playwright('package'),
+  bench: playwright('bench'),
+};
+
+const [name = '', ...args] = process.argv.slice(2);
+const task = tasks[name] ?? giveUp(`Unknown task "${name}". Tasks: ${Object.keys(tasks).join(', ')}`);
+ensureDependencies();
+process.exit(await task(args));

@@ -1,0 +1,3 @@
+export const ireneMethods = {};
+export type IreneEvents = Record<never, never>;
+export type IreneStates = Record<never, never>;

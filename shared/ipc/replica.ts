@@ -1,0 +1,3 @@
+export const replicaMethods = {};
+export type ReplicaEvents = Record<never, never>;
+export type ReplicaStates = Record<never, never>;

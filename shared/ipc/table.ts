@@ -1,0 +1,28 @@
+import type { z } from 'zod';
+import { type AppEvents, type AppStates, appMethods } from './app.ts';
+import { type ErrandsEvents, type ErrandsStates, errandsMethods } from './errands.ts';
+import { type IreneEvents, type IreneStates, ireneMethods } from './irene.ts';
+import { type OutboxEvents, type OutboxStates, outboxMethods } from './outbox.ts';
+import { type ReplicaEvents, type ReplicaStates, replicaMethods } from './replica.ts';
+import { type WorkspacesStates, workspacesMethods } from './workspaces.ts';
+
+/** All that the renderer can ask of the main process. Each input is checked against its schema. */
+export const methods = {
+  ...appMethods,
+  ...workspacesMethods,
+  ...errandsMethods,
+  ...replicaMethods,
+  ...ireneMethods,
+  ...outboxMethods,
+};
+
+/** What the main process tells the renderer, as it happens. */
+export type Events = AppEvents & ErrandsEvents & ReplicaEvents & IreneEvents & OutboxEvents;
+
+/** Small values that the main process owns and the renderer mirrors. Each is sent whole when it changes. */
+export type States = AppStates & WorkspacesStates & ErrandsStates & ReplicaStates & IreneStates & OutboxStates;
+
+export type MethodName = keyof typeof methods;
+export type MethodInput<Name extends MethodName> = z.input<(typeof methods)[Name]['input']>;
+export type ParsedInput<Name extends MethodName> = z.output<(typeof methods)[Name]['input']>;
+export type MethodOutput<Name extends MethodName> = Required<(typeof methods)[Name]>['output'];

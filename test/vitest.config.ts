@@ -1,0 +1,6 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  cacheDir: 'dist/.vite',
+  test: { include: ['test/{unit,contract}/**/*.test.ts'], testTimeout: 60_000, expect: { poll: { timeout: 20_000 } } },
+});

@@ -1,0 +1,37 @@
+import { fileURLToPath } from 'node:url';
+import react from '@vitejs/plugin-react';
+import { defineConfig, type EnvironmentOptions } from 'vite';
+
+const fromRoot = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** Everything but Electron itself is bundled, so the packaged app has no `node_modules`. */
+function nodeBundle(folder: string, input: Record<string, string>, format: 'es' | 'cjs'): EnvironmentOptions {
+  return {
+    consumer: 'server',
+    resolve: { noExternal: true, external: ['electron'] },
+    build: {
+      outDir: fromRoot(`dist/${folder}`),
+      emptyOutDir: true,
+      copyPublicDir: false,
+      target: 'node24',
+      rolldownOptions: { input, output: { format, entryFileNames: format === 'cjs' ? '[name].cjs' : '[name].js' } },
+    },
+  };
+}
+
+export default defineConfig({
+  root: fromRoot('renderer'),
+  cacheDir: fromRoot('dist/.vite'),
+  plugins: [react()],
+  worker: { format: 'es' },
+  builder: {},
+  build: { reportCompressedSize: false },
+  environments: {
+    client: {
+      build: { outDir: fromRoot('dist/renderer'), emptyOutDir: true, target: 'chrome146', assetsInlineLimit: 0 },
+    },
+    main: nodeBundle('main', { main: fromRoot('electron/main.ts'), local: fromRoot('electron/local/entry.ts') }, 'es'),
+    // A sandboxed preload script cannot be a module.
+    preload: nodeBundle('preload', { preload: fromRoot('electron/preload.ts') }, 'cjs'),
+  },
+});
