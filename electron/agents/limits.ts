@@ -1,0 +1,23 @@
+const MINUTE = 60_000;
+
+export interface AgentLimits {
+  /** Neither this nor `silenceMs` counts time spent waiting for an approval. */
+  turnMs: number;
+  silenceMs: number;
+  /** How long an agent may stay after printing its result. */
+  resultGraceMs: number;
+  /** Between SIGTERM and SIGKILL. */
+  killGraceMs: number;
+  loginShellMs: number;
+  /** One line of an agent's output. */
+  lineBytes: number;
+}
+
+export const AGENT_LIMITS: AgentLimits = {
+  turnMs: 240 * MINUTE,
+  silenceMs: 20 * MINUTE,
+  resultGraceMs: 3000,
+  killGraceMs: 3000,
+  loginShellMs: MINUTE,
+  lineBytes: 16 * 2 ** 20,
+};

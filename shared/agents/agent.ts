@@ -1,0 +1,31 @@
+import { z } from 'zod';
+
+/** In the order in which they are offered. */
+export const CLI_IDS = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export type CliId = (typeof CLI_IDS)[number];
+
+export const agentSummarySchema = z.object({
+  id: z.string(),
+  label: z.string(),
+  installed: z.boolean(),
+  /** The command that installs it. */
+  install: z.string().optional(),
+  /** The command that signs in to it. */
+  signIn: z.string().optional(),
+  /** Where it was found. */
+  path: z.string().optional(),
+  version: z.string().optional(),
+  /** Only says that a credential exists. Absent when that could not be told. */
+  signedIn: z.boolean().optional(),
+});
+export type AgentSummary = z.infer<typeof agentSummarySchema>;
+
+export interface AgentsState {
+  /** Every CLI, installed or not. The built-in agent is not among them. */
+  agents: AgentSummary[];
+  /** False while `agents` is still what was found last time. */
+  settled: boolean;
+}
+
+export const accessLevelSchema = z.enum(['readOnly', 'default', 'network']);
+export type AccessLevel = z.infer<typeof accessLevelSchema>;
