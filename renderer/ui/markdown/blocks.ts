@@ -1,0 +1,47 @@
+import { sumBy } from 'es-toolkit';
+import { Lexer, type Token } from 'marked';
+
+/** A text as top-level blocks. The first `settled` of them cover `settledLength` characters, and cannot change as it grows. */
+export interface Blocks {
+  text: string;
+  tokens: Token[];
+  settled: number;
+  settledLength: number;
+}
+
+export const NO_BLOCKS: Blocks = { text: '', tokens: [], settled: 0, settledLength: 0 };
+
+function lex(text: string, breaks: boolean): { tokens: Token[]; definesLinks: boolean } {
+  try {
+    const tokens = new Lexer({ gfm: true, breaks }).lex(text);
+    return { tokens, definesLinks: Object.keys(tokens.links).length > 0 };
+  } catch {
+    // Nesting deep enough to overflow the stack is shown as it was written.
+    return { tokens: [{ type: 'html', raw: text, text, block: true }], definesLinks: false };
+  }
+}
+
+/** The last block is still growing, and may yet join the one before it, as `2` does a list when its `.` comes. */
+function firstUnsettled(tokens: Token[]): number {
+  const starts = tokens.flatMap((token, index) =>
+    tokens[index - 1]?.type === 'space' && token.type !== 'space' ? [index] : [],
+  );
+  return starts.at(-2) ?? 0;
+}
+
+/** Reads `source`. Where it extends `earlier`, only the tail is read, and settled blocks keep their identity. */
+export function readBlocks(source: string, earlier: Blocks = NO_BLOCKS, breaks = false): Blocks {
+  const text = source.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  if (text === earlier.text) return earlier;
+  const { settled, settledLength, tokens: known } = text.startsWith(earlier.text) ? earlier : NO_BLOCKS;
+  const { tokens: tail, definesLinks } = lex(text.slice(settledLength), breaks);
+  // A link definition reaches every block, so nothing settles in a text that has one.
+  if (definesLinks) return settled > 0 ? readBlocks(text, NO_BLOCKS, breaks) : { ...NO_BLOCKS, text, tokens: tail };
+
+  const tokens = [...known.slice(0, settled), ...tail];
+  const settling = tail.slice(0, firstUnsettled(tail));
+  const length = sumBy(settling, ({ raw }) => raw.length);
+  const isExact = text.startsWith(settling.map(({ raw }) => raw).join(''), settledLength);
+  if (!isExact) return { text, tokens, settled, settledLength };
+  return { text, tokens, settled: settled + settling.length, settledLength: settledLength + length };
+}

@@ -1,0 +1,100 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a token has no identity but its place
+import { decodeHTMLStrict } from 'entities/decode';
+import type { MarkedToken, Token, Tokens } from 'marked';
+import { createElement, Fragment, memo, type ReactNode } from 'react';
+import { CodeBlock } from './code-block.tsx';
+import { ExternalLink, SafeImage } from './links.tsx';
+import styles from './markdown.module.css';
+
+export const Block = memo(function Block({ token }: { token: Token }): ReactNode {
+  return draw(token as MarkedToken);
+});
+
+// A growing list or table is read again whole, so its parts are compared by their source.
+const ListItem = memo(
+  ({ item }: { item: Tokens.ListItem }) => (
+    <li className={item.task ? styles.task : undefined}>{drawAll(item.tokens)}</li>
+  ),
+  ({ item: before }, { item: after }) =>
+    before.raw === after.raw && before.loose === after.loose && !mayRefer(after.raw),
+);
+
+const Row = memo(
+  ({ cells }: { cells: Tokens.TableCell[] }) => (
+    <tr>
+      {cells.map(({ header, align, tokens }, key) =>
+        createElement(header ? 'th' : 'td', { key, style: { textAlign: align ?? undefined } }, drawAll(tokens)),
+      )}
+    </tr>
+  ),
+  ({ cells: before }, { cells: after }) =>
+    before.length === after.length &&
+    after.every(
+      ({ text, align }, index) => text === before[index]?.text && align === before[index].align && !mayRefer(text),
+    ),
+);
+
+/** Such text changes when a link is defined elsewhere. */
+function mayRefer(source: string): boolean {
+  return /\](?!\()/.test(source);
+}
+
+function drawAll(tokens: Token[]): ReactNode {
+  return tokens.map((token, index) => <Fragment key={index}>{draw(token as MarkedToken)}</Fragment>);
+}
+
+function draw(token: MarkedToken): ReactNode {
+  switch (token.type) {
+    case 'text':
+      return token.tokens ? drawAll(token.tokens) : decodeHTMLStrict(token.text);
+    case 'escape':
+      return token.text;
+    case 'html':
+      if (/^<br ?\/?>$/i.test(token.raw)) return <br />;
+      return token.block ? <p className={styles.verbatim}>{token.raw.trimEnd()}</p> : token.raw;
+    case 'paragraph':
+      return <p>{drawAll(token.tokens)}</p>;
+    case 'heading':
+      // The page has the one first-level heading.
+      return createElement(`h${Math.min(token.depth + 1, 6)}`, null, drawAll(token.tokens));
+    case 'strong':
+    case 'em':
+    case 'del':
+    case 'blockquote':
+      return createElement(token.type, null, drawAll(token.tokens));
+    case 'br':
+    case 'hr':
+      return createElement(token.type);
+    case 'codespan':
+      return <code>{token.text}</code>;
+    case 'code':
+      return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0]} />;
+    case 'link':
+      return <ExternalLink href={decodeHTMLStrict(token.href)}>{drawAll(token.tokens)}</ExternalLink>;
+    case 'image':
+      return <SafeImage source={decodeHTMLStrict(token.href)} description={decodeHTMLStrict(token.text)} />;
+    case 'checkbox':
+      return (
+        <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'Not done'} />
+      );
+    case 'list': {
+      const items = token.items.map((item, index) => <ListItem key={index} item={item} />);
+      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+    }
+    case 'table':
+      return (
+        <table>
+          <thead>
+            <Row cells={token.header} />
+          </thead>
+          <tbody>
+            {token.rows.map((cells, index) => (
+              <Row key={index} cells={cells} />
+            ))}
+          </tbody>
+        </table>
+      );
+    default:
+      return null;
+  }
+}

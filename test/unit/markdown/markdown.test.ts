@@ -1,0 +1,84 @@
+import fc from 'fast-check';
+import { createElement } from 'react';
+import { renderToStaticMarkup } from 'react-dom/server';
+import { expect, test } from 'vitest';
+import { NO_BLOCKS, readBlocks } from '#renderer/ui/markdown/blocks.ts';
+import { chunkCode } from '#renderer/ui/markdown/code-chunks.ts';
+import { Markdown } from '#renderer/ui/markdown/markdown.tsx';
+
+const html = (text: string): string => renderToStaticMarkup(createElement(Markdown, { text }));
+
+const PIECES = [
+  '\n',
+  '\n\n',
+  '\n\n',
+  '\r\n',
+  'word ',
+  '# ',
+  '- ',
+  '1. ',
+  '> ',
+  '    ',
+  '```',
+  '```js\n',
+  '---',
+  '**',
+  '`',
+  '| a | b |\n',
+  '|-|-|\n',
+  '[x]',
+  '[x]: http://a.test\n',
+  '<div>',
+  '<!--',
+  '-->',
+  '- [ ] ',
+];
+const markdown = fc.array(fc.constantFrom(...PIECES), { maxLength: 60, size: 'max' }).map((pieces) => pieces.join(''));
+
+test('a text read as it grows gives the same blocks as when read whole', () => {
+  fc.assert(
+    fc.property(markdown, fc.integer({ min: 1, max: 9 }), (text, step) => {
+      let blocks = NO_BLOCKS;
+      for (let end = step; end < text.length + step; end += step) blocks = readBlocks(text.slice(0, end), blocks);
+      expect([...blocks.tokens]).toEqual([...readBlocks(text).tokens]);
+    }),
+    { seed: 4, numRuns: 600 },
+  );
+});
+
+test('settled blocks are not read again', () => {
+  const text = 'A paragraph.\n\n'.repeat(50);
+  const before = readBlocks(text);
+  const after = readBlocks(`${text}More`, before);
+  expect(after.tokens.filter((token, index) => token !== before.tokens[index]).length).toBeLessThan(6);
+});
+
+test('growing code changes only its last chunk, and loses nothing', () => {
+  const code = Array.from({ length: 3000 }, (_, line) => (line % 7 ? `line ${line}` : '')).join('\n');
+  const chunks = chunkCode(code);
+  expect(chunks.join('')).toBe(code);
+  for (let end = 1; end < code.length; end += 97) {
+    const settled = chunkCode(code.slice(0, end)).slice(0, -1);
+    expect(settled).toEqual(chunks.slice(0, settled.length));
+  }
+});
+
+test('HTML stays text, remote images are not loaded, and only web and mail links are links', () => {
+  const page = html(
+    '<script>a()</script>\n\n<img src="http://a.test/1"> ![chart](http://a.test/2) [run](javascript:a()) [open](file:///etc)',
+  );
+  expect(page).not.toMatch(/<script|<img|href="(javascript|file)/);
+  expect(page).toContain('&lt;script&gt;a()');
+  expect(page).toContain('chart (not loaded)');
+});
+
+test('tables, task lists, strikethrough and entities are drawn', () => {
+  const page = html('\uFEFF# Title\r\n\r\n| a |\n|--:|\n| ~~b~~ |\n\n- [x] R&amp;D &copy; `&amp;`');
+  expect(page).toContain('<h2>Title</h2>');
+  expect(page).toContain('<td style="text-align:right"><del>b</del></td>');
+  expect(page).toMatch(/checked.*R&amp;D © <code>&amp;amp;<\/code>/);
+});
+
+test('nesting of any depth is shown', () => {
+  for (const depth of [200, 1500, 20_000]) expect(html(`${'>'.repeat(depth)} deep`)).toContain('deep');
+});
