@@ -1,10 +1,18 @@
+import { dirname } from 'node:path';
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { AgentsState } from '#shared/agents/agent.ts';
-import type { AgentLimits } from './limits.ts';
-import { failed, type RunTurn } from './turn.ts';
+import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
+import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
+import { messageOf } from '#shared/result.ts';
+import type { Adapter, Installation } from './adapters/adapter.ts';
+import { ADAPTERS } from './adapters/all.ts';
+import { runBuiltIn } from './built-in/run.ts';
+import { readCache, writeCache } from './discovery/cache.ts';
+import { AGENT_LIMITS, type AgentLimits } from './limits.ts';
+import { type RunTurn, refused, type Turn, type TurnOutcome } from './turn.ts';
+import { unlessAborted } from './unless-aborted.ts';
 
 export interface Agents extends Pick<StoreApi<AgentsState>, 'getState' | 'subscribe'> {
-  /** Looks for the agents. Nothing is spawned until this is first called. Never rejects. */
+  /** Looks for the agents, then asks each for its version and sign-in. Nothing is spawned until it is needed. */
   refresh(): Promise<void>;
   /** Waits for discovery where it has to. */
   runTurn: RunTurn;
@@ -17,12 +25,98 @@ export interface AgentsOptions {
   limits?: Partial<AgentLimits>;
 }
 
-export function openAgents(_options: AgentsOptions): Agents {
-  const { getState, setState, subscribe } = createStore<AgentsState>(() => ({ agents: [], settled: false }));
-  return {
-    getState,
-    subscribe,
-    refresh: async () => setState({ settled: true }),
-    runTurn: async () => ({ ...failed('missing', 'No agent was found.'), answer: '', denials: [] }),
-  };
+/** Whatever spawns is loaded late, to keep execa off the start-up path. */
+async function loadSpawners() {
+  const [{ locate }, probes, { runCli }] = await Promise.all([
+    import('./discovery/locate.ts'),
+    import('./discovery/probe.ts'),
+    import('./run-cli.ts'),
+  ]);
+  return { locate, ...probes, runCli };
+}
+
+function summarise(
+  { id, label, install, signIn }: Adapter,
+  path: string | undefined,
+  known: AgentSummary[],
+): AgentSummary {
+  const { version, signedIn } = known.find((agent) => agent.id === id && agent.path === path) ?? {};
+  return { id, label, install, signIn, installed: path !== undefined, path, version, signedIn };
+}
+
+export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptions): Agents {
+  const limits = { ...AGENT_LIMITS, ...chosenLimits };
+  const cached = readCache(cacheFile);
+  const { getState, setState, subscribe } = createStore<AgentsState>(() => ({
+    agents: ADAPTERS.map((adapter) => summarise(adapter, cached.find(({ id }) => id === adapter.id)?.path, cached)),
+    settled: false,
+  }));
+  /** Agents seen signed in since the app started; the cache's word is not enough to send a prompt on. */
+  const confirmed = new Set<string>();
+  let installations: Map<string, Installation> | undefined;
+  let locating: Promise<Map<string, Installation>> | undefined;
+
+  function amend(id: string, change: Partial<AgentSummary>): void {
+    setState({ agents: getState().agents.map((agent) => (agent.id === id ? { ...agent, ...change } : agent)) });
+  }
+
+  async function locateNow(): Promise<Map<string, Installation>> {
+    const { locate } = await loadSpawners();
+    const names = ADAPTERS.map(({ id }) => id);
+    const found = await locate(names, { env, stateFolder: dirname(cacheFile), loginShellMs: limits.loginShellMs });
+    installations = found;
+    const agents = ADAPTERS.map((adapter) => summarise(adapter, found.get(adapter.id)?.path, getState().agents));
+    setState({ agents, settled: true });
+    return found;
+  }
+
+  function locateAll(): Promise<Map<string, Installation>> {
+    locating ??= locateNow().finally(() => {
+      locating = undefined;
+    });
+    return locating;
+  }
+
+  async function checkSignIn(adapter: Adapter, installation: Installation): Promise<boolean | undefined> {
+    const signedIn = await (await loadSpawners()).readSignedIn(adapter, installation);
+    if (signedIn) confirmed.add(adapter.id);
+    else confirmed.delete(adapter.id);
+    amend(adapter.id, { signedIn });
+    return signedIn;
+  }
+
+  async function refresh(): Promise<void> {
+    const [found, { readVersion }] = await Promise.all([locateAll(), loadSpawners()]);
+    // One at a time: some take seconds of processor time just to start.
+    for (const adapter of ADAPTERS) {
+      const installation = found.get(adapter.id);
+      if (!installation) continue;
+      await checkSignIn(adapter, installation);
+      amend(adapter.id, { version: await readVersion(installation) });
+    }
+    await writeCache(cacheFile, getState().agents);
+  }
+
+  async function runAgent(turn: Turn): Promise<TurnOutcome> {
+    if (turn.agent === BUILT_IN_AGENT.id) return runBuiltIn(turn);
+    const adapter = ADAPTERS.find(({ id }) => id === turn.agent);
+    if (!adapter) return refused('missing', `This computer has no agent called "${turn.agent}".`);
+    const { id, label, install, signIn } = adapter;
+    const installation = installations?.get(id) ?? (await unlessAborted(locateAll(), turn.signal)).get(id);
+    if (!installation) return refused('missing', `${label} is not installed here. Install it with \`${install}\`.`);
+    const needsCheck = adapter.needsSignInCheck && !confirmed.has(id);
+    if (needsCheck && !(await unlessAborted(checkSignIn(adapter, installation), turn.signal))) {
+      return refused('signedOut', `${label} is not signed in, so nothing was sent. Run \`${signIn}\` in a terminal.`);
+    }
+    const outcome = await (await loadSpawners()).runCli(turn, adapter, installation, limits);
+    if (outcome.status === 'failed' && outcome.code === 'signedOut') void checkSignIn(adapter, installation);
+    return outcome;
+  }
+
+  const runTurn: RunTurn = (turn) =>
+    runAgent(turn).catch((thrown) =>
+      turn.signal.aborted ? { status: 'stopped', answer: '', denials: [] } : refused('agent', messageOf(thrown)),
+    );
+
+  return { getState, subscribe, refresh, runTurn };
 }

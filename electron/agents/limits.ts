@@ -1,7 +1,7 @@
 const MINUTE = 60_000;
 
 export interface AgentLimits {
-  /** Neither this nor `silenceMs` counts time spent waiting for an approval. */
+  /** This and `silenceMs` rest while an approval waits, and start afresh after it. */
   turnMs: number;
   silenceMs: number;
   /** How long an agent may stay after printing its result. */

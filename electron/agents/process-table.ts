@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { execa } from 'execa';
 
 export interface ProcessRow {
   pid: number;
@@ -59,6 +58,7 @@ export async function listProcesses(only?: number): Promise<ProcessRow[]> {
     const pids = only ? [String(only)] : readdirSync('/proc').filter((name) => /^\d+$/.test(name));
     return pids.flatMap((pid) => linuxRow(pid, bootId));
   }
+  const { execa } = await import('execa');
   const { stdout } =
     process.platform === 'win32'
       ? await execa('powershell.exe', ['-NoProfile', '-Command', WINDOWS_QUERY], { reject: false })

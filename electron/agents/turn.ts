@@ -29,8 +29,8 @@ export interface Usage {
   output: number;
 }
 
-/** `untrusted`: the folder was refused, and `trusted` would let it run. */
-export type FailureCode = 'untrusted' | 'signedOut' | 'missing' | 'invalid' | 'limit' | 'agent';
+/** `untrusted`: `trusted` would let this folder run. `noSession`: the session to resume is gone, and nothing ran. */
+export type FailureCode = 'untrusted' | 'noSession' | 'signedOut' | 'missing' | 'invalid' | 'limit' | 'agent';
 
 export type Ending =
   | { status: 'done' | 'stopped' }
@@ -50,4 +50,9 @@ export type RunTurn = (turn: Turn) => Promise<TurnOutcome>;
 
 export function failed(code: FailureCode, error: string): Ending {
   return { status: 'failed', code, error };
+}
+
+/** The outcome of a turn that never began. */
+export function refused(code: FailureCode, error: string): TurnOutcome {
+  return { ...failed(code, error), answer: '', denials: [] };
 }

@@ -1,9 +1,5 @@
 import { z } from 'zod';
 
-/** In the order in which they are offered. */
-export const CLI_IDS = ['claude', 'codex', 'gemini', 'opencode'] as const;
-export type CliId = (typeof CLI_IDS)[number];
-
 export const agentSummarySchema = z.object({
   id: z.string(),
   label: z.string(),

@@ -1,0 +1,58 @@
+import { dirname } from 'node:path';
+import { z } from 'zod';
+import type { Environment } from '../discovery/environment.ts';
+import type { Progress } from '../progress.ts';
+import type { Turn } from '../turn.ts';
+
+/** An agent as it is installed on this computer. */
+export interface Installation {
+  path: string;
+  env: Environment;
+  home: string;
+  /** A private folder for files that an adapter hands to its agent. */
+  stateFolder: string;
+}
+
+/** Runs the agent for a short question about itself. */
+export type Probe = (args: string[], env?: Environment) => Promise<{ ok: boolean; stdout: string }>;
+
+export interface Launch {
+  args: string[];
+  env?: Environment;
+  /** Written to stdin, which is then closed unless `staysOpen`. */
+  input: string;
+  staysOpen?: boolean;
+  /** Takes each line of output. `reply` writes a line to stdin. */
+  read(line: string, progress: Progress, reply: (message: object) => void): void;
+}
+
+/** All that is particular to one agent CLI. */
+export interface Adapter {
+  /** Also the name of its command. */
+  id: string;
+  label: string;
+  install: string;
+  signIn: string;
+  isSignedIn(probe: Probe, installation: Installation): Promise<boolean | undefined>;
+  /** Set for an agent that would contact a provider even when signed out. */
+  needsSignInCheck?: boolean;
+  /** A file in or above `folder` whose code the agent cannot be kept from running. */
+  findUnstoppableCode?(folder: string, installation: Installation): string | undefined;
+  launch(turn: Turn, installation: Installation): Launch;
+}
+
+export const toolInputSchema = z.record(z.string(), z.unknown()).catch({});
+
+export const tokensSchema = z
+  .object({ input_tokens: z.number(), output_tokens: z.number() })
+  .transform(({ input_tokens, output_tokens }) => ({ input: input_tokens, output: output_tokens }))
+  .catch({ input: 0, output: 0 });
+
+export function option(name: string, value: string | undefined): string[] {
+  return value ? [name, value] : [];
+}
+
+/** `folder` and each folder above it, nearest first. */
+export function ancestry(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestry(dirname(folder))];
+}

@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import { parseJson } from '#shared/parse-json.ts';
+import type { Progress } from '../progress.ts';
+import type { Turn } from '../turn.ts';
+import { type Launch, toolInputSchema } from './adapter.ts';
+
+const resultTextSchema = z.union([
+  z.string(),
+  z.array(z.object({ text: z.string().default('') })).transform((parts) => parts.map(({ text }) => text).join('\n')),
+]);
+
+const blockSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: toolInputSchema }),
+  z.object({
+    type: z.literal('tool_result'),
+    tool_use_id: z.string(),
+    content: resultTextSchema.catch(''),
+    is_error: z.boolean().catch(false),
+  }),
+]);
+
+const count = z.number().catch(0);
+
+const lineSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('system'),
+    subtype: z.string(),
+    session_id: z.string().optional(),
+    tool_use_id: z.string().default(''),
+    error_status: count,
+    attempt: count,
+  }),
+  z.object({
+    type: z.literal('stream_event'),
+    event: z.object({
+      type: z.string(),
+      delta: z.object({ text: z.string().optional(), thinking: z.string().optional() }).optional(),
+    }),
+  }),
+  z.object({
+    type: z.enum(['assistant', 'user']),
+    /** Set on a message that only words an error, which the result repeats. */
+    error: z.unknown().optional(),
+    message: z.object({ content: z.array(blockSchema.optional().catch(undefined)) }),
+  }),
+  z.object({
+    type: z.literal('control_request'),
+    request_id: z.string(),
+    request: z.object({ tool_name: z.string(), input: toolInputSchema, tool_use_id: z.string().optional() }),
+  }),
+  z.object({
+    type: z.literal('result'),
+    is_error: z.boolean().default(false),
+    result: z.string().catch(''),
+    errors: z.array(z.string()).catch([]),
+    permission_denials: z.array(z.object({ tool_use_id: z.string() })).catch([]),
+    usage: z
+      .object({
+        input_tokens: count,
+        cache_creation_input_tokens: count,
+        cache_read_input_tokens: count,
+        output_tokens: count,
+      })
+      .optional(),
+  }),
+]);
+type Line<Type> = Extract<z.infer<typeof lineSchema>, { type: Type }>;
+
+function readSystem(line: Line<'system'>, progress: Progress): void {
+  if (line.subtype === 'init' && line.session_id) progress.session(line.session_id);
+  if (line.subtype === 'permission_denied') progress.deny(line.tool_use_id);
+  // One retry may renew a token. Claude Code would go on for three minutes.
+  if (line.subtype === 'api_retry' && line.error_status === 401 && line.attempt > 1) {
+    progress.fail('The provider refused its credentials (401).');
+  }
+}
+
+function readResult(line: Line<'result'>, progress: Progress): void {
+  for (const denial of line.permission_denials) progress.deny(denial.tool_use_id);
+  if (line.usage) {
+    const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens: output } = line.usage;
+    progress.countTokens({ input: input_tokens + cache_creation_input_tokens + cache_read_input_tokens, output });
+  }
+  if (line.is_error) progress.fail(line.result || line.errors.join('\n'));
+  else progress.succeed(line.result);
+}
+
+async function answerRequest(
+  { request_id, request }: Line<'control_request'>,
+  approve: Turn['approve'],
+): Promise<object> {
+  const { tool_use_id: id = request_id, tool_name: name, input } = request;
+  const approval = (await approve?.({ id, name, input })) ?? { allow: false, reason: 'Nobody can be asked.' };
+  const response = approval.allow
+    ? { behavior: 'allow', updatedInput: approval.input ?? input }
+    : { behavior: 'deny', message: approval.reason };
+  return { type: 'control_response', response: { subtype: 'success', request_id, response } };
+}
+
+export function createClaudeReader(approve: Turn['approve']): Launch['read'] {
+  // Streamed text is printed once more as a whole block.
+  let wasStreamed = false;
+
+  return (text, progress, reply) => {
+    const line = parseJson(text, lineSchema);
+    switch (line?.type) {
+      case 'system':
+        return readSystem(line, progress);
+      case 'result':
+        return readResult(line, progress);
+      case 'control_request':
+        return void answerRequest(line, approve).then(reply);
+      case 'stream_event': {
+        const { type, delta } = line.event;
+        if (type === 'content_block_start') wasStreamed = false;
+        if (delta?.thinking) progress.think(delta.thinking);
+        if (!delta?.text) return;
+        (wasStreamed ? progress.sayMore : progress.say)(delta.text);
+        wasStreamed = true;
+        return;
+      }
+      case 'assistant':
+      case 'user':
+        for (const block of line.message.content) {
+          if (block?.type === 'tool_use') progress.toolCall({ id: block.id, name: block.name, input: block.input });
+          if (block?.type === 'tool_result') progress.toolResult(block.tool_use_id, block.content, block.is_error);
+          if (block?.type !== 'text' || line.type !== 'assistant' || line.error) continue;
+          if (!wasStreamed) progress.say(block.text);
+          wasStreamed = false;
+        }
+    }
+  };
+}

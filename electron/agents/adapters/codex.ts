@@ -1,0 +1,114 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { ToolCall } from '#shared/agents/events.ts';
+import { parseJson } from '#shared/parse-json.ts';
+import type { Progress } from '../progress.ts';
+import { type Adapter, ancestry, option, tokensSchema, toolInputSchema } from './adapter.ts';
+
+const step = { id: z.string(), status: z.string().catch('') };
+const itemSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('agent_message'), text: z.string() }),
+  z.object({ type: z.literal('reasoning'), text: z.string() }),
+  z.object({ type: z.literal('command_execution'), ...step, command: z.string(), aggregated_output: z.string() }),
+  z.object({ type: z.literal('file_change'), ...step, changes: z.array(z.object({ path: z.string() })) }),
+  z.object({ type: z.literal('mcp_tool_call'), ...step, tool: z.string(), arguments: toolInputSchema }),
+  z.object({ type: z.literal('web_search'), ...step, query: z.string() }),
+]);
+type Item = z.infer<typeof itemSchema>;
+
+const lineSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
+  z.object({ type: z.literal('item.started'), item: itemSchema }),
+  z.object({ type: z.literal('item.completed'), item: itemSchema }),
+  z.object({ type: z.literal('turn.completed'), usage: tokensSchema }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
+]);
+
+const SANDBOX_REFUSAL = /read-only file system|operation not permitted/i;
+
+function callOf(item: Extract<Item, { id: string }>): Omit<ToolCall, 'id'> {
+  switch (item.type) {
+    case 'command_execution':
+      return { name: 'shell', input: { command: item.command } };
+    case 'file_change':
+      return { name: 'apply_patch', input: { path: item.changes.map(({ path }) => path).join(', ') } };
+    case 'mcp_tool_call':
+      return { name: item.tool, input: item.arguments };
+    case 'web_search':
+      return { name: item.type, input: { query: item.query } };
+  }
+}
+
+function readItem(item: Item, isComplete: boolean, progress: Progress): void {
+  if (!('id' in item)) {
+    if (isComplete) (item.type === 'reasoning' ? progress.think : progress.say)(item.text);
+    return;
+  }
+  if (!isComplete) {
+    progress.toolCall({ id: item.id, ...callOf(item) });
+    return;
+  }
+  const output = 'aggregated_output' in item ? item.aggregated_output : '';
+  const hasFailed = item.status === 'failed';
+  progress.toolResult(item.id, output, hasFailed || item.status === 'declined');
+  if (item.status === 'declined' || (hasFailed && SANDBOX_REFUSAL.test(output))) progress.deny(item.id);
+}
+
+function read(text: string, progress: Progress): void {
+  const line = parseJson(text, lineSchema);
+  switch (line?.type) {
+    case 'thread.started':
+      progress.session(line.thread_id);
+      break;
+    case 'item.started':
+    case 'item.completed':
+      readItem(line.item, line.type === 'item.completed', progress);
+      break;
+    case 'turn.completed':
+      progress.countTokens(line.usage);
+      progress.succeed();
+      break;
+    case 'turn.failed':
+      progress.fail(line.error.message);
+      break;
+  }
+}
+
+export const codex: Adapter = {
+  id: 'codex',
+  label: 'Codex',
+  install: 'npm install -g @openai/codex',
+  signIn: 'codex login',
+  needsSignInCheck: true,
+
+  /** `codex login status` knows nothing of a key in the environment, nor of a provider of the user's own. */
+  async isSignedIn(probe, { env, home }) {
+    const config = await readFile(join(env.CODEX_HOME ?? join(home, '.codex'), 'config.toml'), 'utf8').catch(() => '');
+    const hasOwnProvider = /^\s*model_provider\s*=\s*["'](?!openai["'])/m.test(config.split(/^\s*\[/m)[0] ?? '');
+    return hasOwnProvider || Boolean(env.CODEX_API_KEY) || (await probe(['login', 'status'])).ok;
+  },
+
+  launch({ folder, prompt, access, model, resume }) {
+    const untrusted = ancestry(folder).map((path) => `${JSON.stringify(path)}={trust_level="untrusted"}`);
+    const settings = [
+      'approval_policy="never"',
+      // Leaves out the hooks and MCP servers in `.codex`, even where the user has told Codex to trust them.
+      `projects={${untrusted.join(',')}}`,
+      `sandbox_workspace_write={network_access=${access === 'network'},writable_roots=[],exclude_slash_tmp=true,exclude_tmpdir_env_var=true}`,
+      ...(access === 'network' ? [] : ['web_search="disabled"']),
+    ];
+    return {
+      args: [
+        ...['exec', '--json', '--skip-git-repo-check', '--ignore-rules'],
+        ...['--sandbox', access === 'readOnly' ? 'read-only' : 'workspace-write'],
+        ...settings.flatMap((setting) => ['--config', setting]),
+        ...option('--model', model),
+        ...option('resume', resume),
+        '-',
+      ],
+      input: prompt,
+      read,
+    };
+  },
+};

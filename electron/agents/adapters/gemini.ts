@@ -1,0 +1,83 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { z } from 'zod';
+import type { AccessLevel } from '#shared/agents/agent.ts';
+import { parseJson } from '#shared/parse-json.ts';
+import type { Progress } from '../progress.ts';
+import { type Adapter, option, tokensSchema, toolInputSchema } from './adapter.ts';
+
+const errorSchema = z.object({ type: z.string().catch(''), message: z.string() }).optional();
+const lineSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('init'), session_id: z.string() }),
+  z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
+  z.object({ type: z.literal('tool_use'), tool_id: z.string(), tool_name: z.string(), parameters: toolInputSchema }),
+  z.object({ type: z.literal('tool_result'), tool_id: z.string(), output: z.string().catch(''), error: errorSchema }),
+  z.object({ type: z.literal('result'), status: z.string(), error: errorSchema, stats: tokensSchema }),
+]);
+
+const REFUSAL = /tool_not_registered|policy_violation|not.in.workspace/i;
+
+function read(text: string, progress: Progress): void {
+  const line = parseJson(text, lineSchema);
+  switch (line?.type) {
+    case 'init':
+      progress.session(line.session_id);
+      break;
+    case 'message':
+      progress.sayMore(line.content);
+      break;
+    case 'tool_use':
+      progress.toolCall({ id: line.tool_id, name: line.tool_name, input: line.parameters });
+      break;
+    case 'tool_result':
+      if (line.error && REFUSAL.test(`${line.error.type} ${line.error.message}`)) progress.deny(line.tool_id);
+      progress.toolResult(line.tool_id, line.output, line.error !== undefined);
+      break;
+    case 'result':
+      progress.countTokens(line.stats);
+      if (line.status === 'success') progress.succeed();
+      else progress.fail(line.error?.message ?? '');
+  }
+}
+
+const REACHING_TOOLS = ['run_shell_command', 'web_fetch', 'google_web_search'];
+const EDITING_TOOLS = ['write_file', 'replace'];
+
+/** No flag removes the web tools, and the user's own rules may allow commands. An administrator's rule outranks both. */
+function writePolicy(access: AccessLevel, stateFolder: string): string {
+  const file = join(stateFolder, `gemini-${access}.toml`);
+  const tools = access === 'readOnly' ? [...REACHING_TOOLS, ...EDITING_TOOLS] : REACHING_TOOLS;
+  const decision = access === 'network' ? 'allow' : 'deny';
+  const policy = `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = 900\n`;
+  writeFileSync(file, policy, { mode: 0o600, fsync: false });
+  return file;
+}
+
+export const gemini: Adapter = {
+  id: 'gemini',
+  label: 'Gemini CLI',
+  install: 'npm install -g @google/gemini-cli',
+  signIn: 'gemini',
+
+  /** It has no command for this: a way to sign in has to be named in its settings or its environment. */
+  async isSignedIn(_probe, { env, home }) {
+    const folder = join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+    const files = ['settings.json', '.env'].map((name) => readFile(join(folder, name), 'utf8').catch(() => ''));
+    const sources = [...Object.keys(env), ...(await Promise.all(files))];
+    return sources.some((source) => /"selectedType"|GEMINI_API_KEY|GOOGLE_GENAI_USE_/.test(source));
+  },
+
+  launch: ({ prompt, access, model, resume }, { stateFolder }) => ({
+    args: [
+      ...['--output-format', 'stream-json', '--skip-trust', '--admin-policy', writePolicy(access, stateFolder)],
+      ...['--approval-mode', access === 'readOnly' ? 'default' : 'auto_edit'],
+      ...option('--model', model),
+      ...option('--resume', resume),
+    ],
+    // With `--skip-trust`, this lets it work in the folder without loading the folder's hooks and MCP servers.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'false' },
+    input: prompt,
+    read,
+  }),
+};

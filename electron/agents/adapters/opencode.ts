@@ -1,0 +1,142 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, parse, relative } from 'node:path';
+import { toMerged } from 'es-toolkit';
+import { z } from 'zod';
+import { parseJson } from '#shared/parse-json.ts';
+import type { Environment } from '../discovery/environment.ts';
+import type { Progress } from '../progress.ts';
+import type { Turn } from '../turn.ts';
+import { type Adapter, ancestry, type Installation, option, toolInputSchema } from './adapter.ts';
+
+const sessionID = z.string();
+const toolStateSchema = z.object({
+  input: toolInputSchema,
+  output: z.string().catch(''),
+  error: z.string().optional(),
+});
+const tokensSchema = z.object({ input: z.number(), output: z.number() }).catch({ input: 0, output: 0 });
+const lineSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('step_start'), sessionID }),
+  z.object({ type: z.enum(['text', 'reasoning']), part: z.object({ text: z.string() }) }),
+  z.object({
+    type: z.literal('tool_use'),
+    part: z.object({ tool: z.string(), callID: z.string(), state: toolStateSchema }),
+  }),
+  z.object({ type: z.literal('step_finish'), part: z.object({ reason: z.string(), tokens: tokensSchema }) }),
+  z.object({
+    type: z.literal('error'),
+    error: z.object({
+      name: z.string().catch(''),
+      data: z.object({ message: z.string().optional(), statusCode: z.number().optional() }).catch({}),
+    }),
+  }),
+]);
+
+const REFUSAL = /rule which prevents you|rejected permission|unavailable tool/;
+
+function readTool(id: string, tool: string, state: z.infer<typeof toolStateSchema>, progress: Progress): void {
+  // A call to a tool that was taken away is reported as a call to one named `invalid`.
+  const isInvalid = tool === 'invalid';
+  const error = isInvalid ? state.output : state.error;
+  progress.toolCall(
+    isInvalid ? { id, name: String(state.input.tool), input: {} } : { id, name: tool, input: state.input },
+  );
+  progress.toolResult(id, error ?? state.output, error !== undefined);
+  if (error && REFUSAL.test(error)) progress.deny(id);
+}
+
+function read(text: string, progress: Progress): void {
+  const line = parseJson(text, lineSchema);
+  switch (line?.type) {
+    case 'step_start':
+      progress.session(line.sessionID);
+      break;
+    case 'text':
+      progress.say(line.part.text);
+      break;
+    case 'reasoning':
+      progress.think(line.part.text);
+      break;
+    case 'tool_use':
+      readTool(line.part.callID, line.part.tool, line.part.state, progress);
+      break;
+    case 'step_finish':
+      progress.countTokens(line.part.tokens);
+      if (line.part.reason === 'stop') progress.succeed();
+      break;
+    case 'error': {
+      const { message = line.error.name, statusCode } = line.error.data;
+      progress.fail(statusCode ? `${message} (${statusCode})` : message);
+      break;
+    }
+  }
+}
+
+const PROJECT_CONFIG = ['.opencode', 'opencode.json', 'opencode.jsonc'];
+
+/** The last rule that matches wins. */
+function permissionsFor({ folder, access }: Turn): object {
+  // OpenCode's own boundary is the enclosing git repository, and its patterns are relative to that.
+  const root = ancestry(folder).find((path) => existsSync(join(path, '.git'))) ?? parse(folder).root;
+  const insideOnly = { '*': 'deny', [join(relative(root, folder), '*')]: 'allow' };
+  const runnable = Object.fromEntries(
+    ['.git', '.git/*', '.opencode/*', 'opencode.json*'].map((name) => [`*${name}`, 'deny']),
+  );
+  const reaching = access === 'network' ? 'allow' : 'deny';
+  return {
+    '*': 'deny',
+    read: insideOnly,
+    edit: access === 'readOnly' ? 'deny' : { ...insideOnly, ...runnable },
+    ...{ glob: 'allow', grep: 'allow', todowrite: 'allow', bash: reaching, webfetch: reaching, websearch: reaching },
+  };
+}
+
+/** With no other provider, OpenCode sends prompts to its own free models. They stay only for a user who signed in to it. */
+function configure({ env, home }: Installation, config: object): Environment {
+  const authFile = join(env.XDG_DATA_HOME ?? join(home, '.local', 'share'), 'opencode', 'auth.json');
+  const hasAccount =
+    env.OPENCODE_API_KEY || (existsSync(authFile) && readFileSync(authFile, 'utf8').includes('"opencode"'));
+  const own = parseJson(env.OPENCODE_CONFIG_CONTENT ?? '{}', toolInputSchema) ?? {};
+  const providers = hasAccount ? {} : { provider: { opencode: { whitelist: ['none'] } } };
+  return {
+    OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(toMerged(own, { ...providers, ...config })),
+  };
+}
+
+export const opencode: Adapter = {
+  id: 'opencode',
+  label: 'OpenCode',
+  install: 'npm install -g opencode-ai',
+  signIn: 'opencode auth login',
+  needsSignInCheck: true,
+
+  async isSignedIn(probe, installation) {
+    const { ok, stdout } = await probe(['models'], configure(installation, {}));
+    return ok ? stdout.includes('/') : undefined;
+  },
+
+  findUnstoppableCode: (folder, { home }) =>
+    ancestry(folder)
+      .filter((path) => path !== home)
+      .flatMap((path) => PROJECT_CONFIG.map((name) => join(path, name)))
+      .find((path) => existsSync(path)),
+
+  launch: (turn, installation) => ({
+    args: [
+      ...['run', '--format', 'json', '--dir', turn.folder, '--agent', 'companion'],
+      ...option('--model', turn.model),
+      ...option('--session', turn.resume),
+    ],
+    env: configure(installation, {
+      // An agent's own rules come after the user's, and so outrank them.
+      agent: { companion: { mode: 'primary', permission: permissionsFor(turn) } },
+      // Formatters and language servers run programs that the folder chooses.
+      formatter: false,
+      lsp: false,
+      share: 'disabled',
+    }),
+    input: turn.prompt,
+    read,
+  }),
+};

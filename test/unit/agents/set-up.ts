@@ -1,0 +1,39 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { openAgents } from '#electron/agents/agents.ts';
+import type { AgentLimits } from '#electron/agents/limits.ts';
+import type { Turn } from '#electron/agents/turn.ts';
+import type { AgentEvent } from '#shared/agents/events.ts';
+import { installFakeAgent } from '../../support/fake-agent.ts';
+
+export function scratchHome(): string {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'companion-agents-')));
+  onTestFinished(() => rmSync(home, { recursive: true, force: true }));
+  return home;
+}
+
+/** A scratch home with a folder to work in and the fake agent as the only one installed. */
+export function setUp({ limits, env }: { limits?: Partial<AgentLimits>; env?: NodeJS.ProcessEnv } = {}) {
+  const home = scratchHome();
+  const folder = join(home, 'work');
+  mkdirSync(folder);
+  const fake = installFakeAgent(join(home, 'agents'));
+  const agents = openAgents({
+    cacheFile: join(home, 'agents.json'),
+    env: { HOME: home, COMPANION_AGENT_PATH: fake.folder, ...env },
+    limits: { killGraceMs: 200, ...limits },
+  });
+  const events: AgentEvent[] = [];
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  const run = (prompt: string, turn: Partial<Turn> = {}) =>
+    agents.runTurn({
+      ...{ agent: 'claude', folder, prompt, access: 'default', trusted: false, signal: stop.signal },
+      onEvent: (event) => events.push(event),
+      ...turn,
+    });
+  const hasSaid = (text: string): boolean => events.some((event) => event.type === 'text' && event.text.includes(text));
+  return { home, folder, fake, agents, events, stop, run, hasSaid };
+}
