@@ -24,7 +24,7 @@ export function isOnPath(program) {
 }
 
 /** Runs a set-up step and ends this process if it fails.
- * @param {string} program @param {string[]} args @param {SpawnOptions} [options] */
+ * @param {string} program @param {string[]} args @param {import('node:child_process').SpawnSyncOptions} [options] */
 export function runStep(program, args, options = {}) {
   const { status, error } = spawnSync(program, args, { stdio: ['ignore', 2, 2], ...options });
   if (status !== 0) giveUp(`${[program, ...args].join(' ')} failed${error ? `: ${error.message}` : '.'}`);

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { giveUp } from './commands.mjs';
 
 export const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
@@ -30,8 +31,8 @@ export async function startVirtualDisplay() {
     server.kill();
     rmSync(folder, { recursive: true, force: true });
   });
-  const [number] = await once(server.stdout, 'data');
+  const [number] = await once(createInterface(server.stdout), 'line');
   server.off('exit', failed).unref();
   server.stdout.destroy();
-  return { DISPLAY: `:${String(number).trim()}`, XAUTHORITY: authority };
+  return { DISPLAY: `:${number}`, XAUTHORITY: authority };
 }

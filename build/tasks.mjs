@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { bundle } from './bundle.mjs';
 import { giveUp, runToEnd } from './commands.mjs';
 import { ensureDependencies } from './dependencies.mjs';
+import { launch } from './launch.mjs';
 import { root } from './paths.mjs';
 import { prepareMachine } from './prepare-machine.mjs';
 
@@ -62,6 +63,8 @@ const check = () =>
 const tasks = {
   check,
   build: () => bundle().then(() => 0),
+  start: (args) => bundle().then(() => launch(args)),
+  dev: async (args) => (await import('./dev.mjs')).develop(args),
   test: () => untilFailure([check, vitest, playwright('e2e')].map((task) => () => task([]))),
   'test:unit': vitest,
   'test:e2e': playwright('e2e'),

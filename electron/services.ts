@@ -1,5 +1,6 @@
 import type { StoreApi } from 'zustand/vanilla';
 import type { Transport } from '#shared/http/transport.ts';
+import type { Check } from '#shared/ipc/app.ts';
 import type { Events, MethodName, MethodOutput, ParsedInput, States } from '#shared/ipc/table.ts';
 
 /** What the platform offers to features, which never import `electron` themselves. */
@@ -17,6 +18,8 @@ export interface Platform {
   keyring: Keyring;
   /** Honours system proxies, sends no cookies and follows no redirect. */
   fetchFor(lane: Lane): Fetch;
+  /** The system's proxy for `url`, in PAC form: `DIRECT`, or `PROXY host:port`, several parted by `;`. */
+  proxyFor(url: string): Promise<string>;
   forkLocalServer(): UtilityProcess;
 }
 
@@ -49,6 +52,8 @@ export interface Desktop {
   /** Only the last segment of `suggestedName` is used; the user chooses the place. */
   pickSavePath(suggestedName: string): Promise<string | undefined>;
   showInFileManager(path: string): void;
+  /** Ignores anything but a web or mail link. */
+  openLink(url: string): void;
   /** False when another program holds the shortcut. */
   registerGlobalShortcut(accelerator: string, action: () => void): boolean;
 }
@@ -92,12 +97,7 @@ export interface Control {
   addChecks(run: () => Promise<Check[]> | Check[]): void;
 }
 
-export interface Check {
-  name: string;
-  ok: boolean;
-  detail: string;
-  remedy?: string;
-}
+export type { Check };
 
 /** Lets the renderer and its workers reach `transport` at `/relay/<id>/…` without holding its credentials. */
 export interface Relay {

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 export interface Method<Input extends z.ZodType, Output> {
   input: Input;
   /** Never set: it only carries the type. */
-  output?: Output;
+  output?: [Output];
 }
 
 /** Declares a method that the renderer may call: `method(z.string()).returns<Result>()`. */

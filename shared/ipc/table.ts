@@ -25,4 +25,4 @@ export type States = AppStates & WorkspacesStates & ErrandsStates & ReplicaState
 export type MethodName = keyof typeof methods;
 export type MethodInput<Name extends MethodName> = z.input<(typeof methods)[Name]['input']>;
 export type ParsedInput<Name extends MethodName> = z.output<(typeof methods)[Name]['input']>;
-export type MethodOutput<Name extends MethodName> = Required<(typeof methods)[Name]>['output'];
+export type MethodOutput<Name extends MethodName> = NonNullable<(typeof methods)[Name]['output']>[0];

@@ -1,0 +1,38 @@
+import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
+import type { Platform } from '../services.ts';
+import type { Workspaces } from './workspace.ts';
+
+const ROUTE = '/settings';
+
+const signedOut = (all: WorkspaceSummary[]): WorkspaceSummary[] =>
+  all.filter(({ credential }) => credential !== 'present');
+
+/** With the window closed, only the tray and a notification can say that errands have stopped coming. */
+export function announceLostSignIns(
+  { tray, desktop }: Pick<Platform, 'tray' | 'desktop'>,
+  { store }: Workspaces,
+): void {
+  const announced = new Set<string>();
+
+  function announce(): void {
+    const lost = signedOut(store.getState().all);
+    tray.setSection('account', {
+      mood: lost.length > 0 ? 'attention' : undefined,
+      items: lost.map(({ label }) => ({
+        label: `Sign in to ${label} again…`,
+        action: () => desktop.showWindow(ROUTE),
+      })),
+    });
+    for (const { id, label } of lost.filter((each) => !announced.has(each.id))) {
+      announced.add(id);
+      desktop.notify({
+        title: `Sign in to ${label} again`,
+        body: 'Errands and sync wait until you do. Nothing is lost.',
+        route: ROUTE,
+      });
+    }
+  }
+
+  announce();
+  store.subscribe(announce);
+}

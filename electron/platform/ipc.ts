@@ -1,0 +1,64 @@
+import { type IpcMainInvokeEvent, ipcMain, type WebContents } from 'electron';
+import { z } from 'zod';
+import { CHANNELS } from '#shared/ipc/bridge.ts';
+import { type MethodName, methods } from '#shared/ipc/table.ts';
+import { messageOf } from '#shared/result.ts';
+import type { Ipc, Log } from '../services.ts';
+import { factsOf } from './log.ts';
+import { APP_ORIGIN } from './protocol.ts';
+
+export function createIpc(page: () => WebContents | undefined, log: Log): Ipc {
+  const handlers = new Map<string, (input: never) => unknown>();
+  const states = new Map<string, () => unknown>();
+  const changed = new Set<string>();
+
+  function checkSender({ senderFrame }: IpcMainInvokeEvent): void {
+    if (senderFrame !== page()?.mainFrame || senderFrame.origin !== APP_ORIGIN) {
+      throw new Error('Only the app’s own page may call the main process.');
+    }
+  }
+
+  function sendChangedStates(): void {
+    for (const name of changed) page()?.send(CHANNELS.state, name, states.get(name)?.());
+    changed.clear();
+  }
+
+  ipcMain.handle(CHANNELS.snapshot, (event) => {
+    checkSender(event);
+    return Object.fromEntries([...states].map(([name, read]) => [name, read()]));
+  });
+
+  ipcMain.handle(CHANNELS.call, async (event, name: MethodName, input: unknown) => {
+    checkSender(event);
+    const handler = handlers.get(name);
+    if (!handler) return { error: `There is no method named ${name}.` };
+    const parsed = methods[name].input.safeParse(input);
+    if (!parsed.success) return { error: z.prettifyError(parsed.error) };
+    try {
+      return { value: await handler(parsed.data as never) };
+    } catch (thrown) {
+      log.error('method failed', { name, ...factsOf(thrown) });
+      return { error: messageOf(thrown) };
+    } finally {
+      // The caller sees the effect of its call by the time that it has the answer.
+      sendChangedStates();
+    }
+  });
+
+  return {
+    handle: (name, handler) => void handlers.set(name, handler),
+    emit(name, payload) {
+      sendChangedStates();
+      page()?.send(CHANNELS.event, name, payload);
+    },
+    publish(name, store) {
+      const markChanged = (): void => {
+        if (changed.size === 0) setImmediate(sendChangedStates);
+        changed.add(name);
+      };
+      states.set(name, store.getState);
+      store.subscribe(markChanged);
+      markChanged();
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import { app, powerMonitor } from 'electron';
+import { once, withTimeout } from 'es-toolkit';
+import type { Desktop, Lifecycle, Log } from '../services.ts';
+import { factsOf } from './log.ts';
+
+const STEP_LIMIT_MS = 20_000;
+
+export function createLifecycle(confirm: Desktop['confirm'], log: Log): Lifecycle & { quitNow(code?: number): void } {
+  const reasons: (() => string | undefined)[] = [];
+  const steps: (() => void | Promise<void>)[] = [];
+  let asking = false;
+
+  const quitNow = once(async (code = 0) => {
+    for (const step of steps.toReversed()) {
+      await withTimeout(async () => step(), STEP_LIMIT_MS).catch((thrown) =>
+        log.error('quit step failed', factsOf(thrown)),
+      );
+    }
+    app.exit(code);
+  });
+
+  app.on('before-quit', async (event) => {
+    event.preventDefault();
+    if (asking) return;
+    asking = true;
+    const detail = reasons.flatMap((reason) => reason() ?? []).join('\n');
+    if (!detail || (await confirm({ message: `Quit ${app.name}?`, detail, action: 'Quit' }))) await quitNow();
+    asking = false;
+  });
+  // Nobody is there to answer a question when the system or a terminal asks.
+  powerMonitor.on('shutdown', () => quitNow());
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => quitNow());
+
+  return { askBeforeQuit: (reason) => reasons.push(reason), onQuit: (step) => steps.push(step), quitNow };
+}

@@ -1,0 +1,31 @@
+import { chmodSync, mkdirSync, realpathSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { app, dialog } from 'electron';
+import { messageOf } from '#shared/result.ts';
+import { UnreadableFileError } from '../storage/json-file.ts';
+
+export const defaultProfile = (): string => join(app.getPath('appData'), app.name);
+
+/** Makes the profile private and moves Chromium's own state into it. Gives its real path. */
+export function enterProfile(folder: string): string {
+  mkdirSync(folder, { recursive: true });
+  chmodSync(folder, 0o700);
+  const profile = realpathSync(folder);
+  mkdirSync(join(profile, 'chromium'), { recursive: true, mode: 0o700 });
+  app.setPath('userData', join(profile, 'chromium'));
+  return profile;
+}
+
+/** Says why the app cannot start. An unreadable settings file can be set aside, which keeps it. */
+export async function offerRecovery(thrown: unknown): Promise<void> {
+  const canSetAside = thrown instanceof UnreadableFileError;
+  const { response } = await dialog.showMessageBox({
+    type: 'error',
+    message: `${app.name} cannot start`,
+    detail: `${messageOf(thrown)}\n\nNothing has been changed or deleted.`,
+    buttons: canSetAside ? ['Quit', 'Set the File Aside and Use Defaults'] : ['Quit'],
+  });
+  if (!canSetAside || response === 0) return;
+  renameSync(thrown.file, `${thrown.file}.unreadable-${Date.now()}`);
+  app.relaunch();
+}
