@@ -1,1 +1,19 @@
-export {};
+import './ui/base.css';
+import { createRoot } from 'react-dom/client';
+import { onEvent } from '#shared/ipc/client.ts';
+import { messageOf } from '#shared/result.ts';
+import { App } from './app/app.tsx';
+import { mirrorMainState } from './app/main-state.ts';
+import { navigate } from './app/navigation.ts';
+import { shieldCompositions } from './ui/keyboard.ts';
+import { toast } from './ui/toast.tsx';
+
+shieldCompositions();
+onEvent('app.navigate', ({ route }) => navigate(route));
+// Nothing that the user asked for may fail in silence.
+window.addEventListener('unhandledrejection', ({ reason }) => {
+  if (reason?.name !== 'AbortError') toast(messageOf(reason), { error: true });
+});
+
+await mirrorMainState();
+createRoot(document.getElementById('root') as HTMLElement).render(<App />);

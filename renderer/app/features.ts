@@ -1,0 +1,20 @@
+import type { Feature } from './feature.ts';
+
+/** The order of the sidebar and of Settings. The first route of the first feature is where the app starts. */
+const ORDER = [
+  'home',
+  'palette',
+  'capture',
+  'inbox',
+  'errands',
+  'irene',
+  'atoms',
+  'handoff',
+  'files',
+  'outbox',
+  'settings',
+];
+
+const found = import.meta.glob<Feature>('../*/feature.tsx', { eager: true, import: 'feature' });
+
+export const features: readonly Feature[] = ORDER.flatMap((name) => found[`../${name}/feature.tsx`] ?? []);

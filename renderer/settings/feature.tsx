@@ -1,0 +1,29 @@
+import { Monitor, Moon, Power, Settings, Sun } from 'lucide-react';
+import { lazy } from 'react';
+import type { Feature } from '#renderer/app/feature.ts';
+import { navigate } from '#renderer/app/navigation.ts';
+import { SidebarLink } from '#renderer/ui/sidebar.tsx';
+import { call } from '#shared/ipc/client.ts';
+import { AccountDialogs } from './account-dialogs.tsx';
+
+const THEME_ICONS = { light: Sun, dark: Moon, system: Monitor } as const;
+
+export const feature: Feature = {
+  routes: [{ path: '/settings', component: lazy(() => import('./settings-screen.tsx')) }],
+  sidebar: { footer: () => <SidebarLink href="/settings" icon={Settings} label="Settings" /> },
+  Background: AccountDialogs,
+  commands: [
+    {
+      label: 'Open Settings',
+      icon: Settings,
+      keywords: 'preferences account diagnostics',
+      run: () => navigate('/settings'),
+    },
+    ...(['light', 'dark', 'system'] as const).map((theme) => ({
+      label: `Use the ${theme} theme`,
+      icon: THEME_ICONS[theme],
+      run: () => call('app.setPreferences', { theme }),
+    })),
+    { label: 'Quit Worklyn Companion', icon: Power, run: () => call('app.quit') },
+  ],
+};

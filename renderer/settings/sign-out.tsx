@@ -1,0 +1,46 @@
+import { type ReactNode, useState } from 'react';
+import { useMain } from '#renderer/app/main-state.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Dialog } from '#renderer/ui/dialog.tsx';
+import { Checkbox, Form } from '#renderer/ui/fields.tsx';
+import { plural } from '#renderer/ui/format.ts';
+import { Actions, Muted } from '#renderer/ui/layout.tsx';
+import { Notice } from '#renderer/ui/states.tsx';
+import { useAction } from '#renderer/ui/use-action.ts';
+import { call } from '#shared/ipc/client.ts';
+import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
+
+export function SignOut({ workspace, onClose }: { workspace: WorkspaceSummary; onClose(): void }): ReactNode {
+  const [erase, setErase] = useState(false);
+  const counts = useMain('outbox')?.[workspace.id];
+  const unsent = (counts?.unsent ?? 0) + (counts?.refused ?? 0);
+
+  const signOut = useAction(async () => {
+    await call('workspaces.signOut', workspace.id);
+    onClose();
+  });
+
+  return (
+    <Dialog title={`Sign out of ${workspace.label}?`} onClose={onClose}>
+      <Form onSubmit={signOut.run}>
+        <Muted>This computer leaves the account, and its errands that are running here stop.</Muted>
+        {unsent > 0 && (
+          <Notice tone="warning">
+            {plural(unsent, 'change has', 'changes have')} not reached the server. Unsent work stays on this computer,
+            and is sent when you sign in to this account again.
+          </Notice>
+        )}
+        <Checkbox label="Erase the offline copy from this computer" checked={erase} onChange={setErase} />
+        {signOut.failed && <Notice tone="danger">{signOut.failed.error}</Notice>}
+        <Actions>
+          <Button data-autofocus onClick={onClose}>
+            Cancel
+          </Button>
+          <Button type="submit" variant="danger" busy={signOut.busy}>
+            Sign out
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  );
+}

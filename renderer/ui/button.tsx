@@ -1,0 +1,46 @@
+import { clsx } from 'clsx';
+import type { LucideIcon } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+import { Link } from 'wouter';
+import styles from './button.module.css';
+import { Spinner } from './spinner.tsx';
+
+interface Look {
+  variant?: 'primary' | 'secondary' | 'ghost' | 'danger';
+  small?: boolean;
+  icon?: LucideIcon;
+}
+
+/** `busy` shows a spinner and ignores presses, but keeps the keyboard focus. */
+export function Button(props: Look & ComponentProps<'button'> & { busy?: boolean }): ReactNode {
+  const { variant = 'secondary', small, icon: Icon, busy, className, children, onClick, ...rest } = props;
+  return (
+    <button
+      type="button"
+      className={clsx(styles.button, styles[variant], small && styles.small, className)}
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
+      {...rest}
+    >
+      {busy ? <Spinner /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton(props: Look & ComponentProps<'button'> & { icon: LucideIcon; label: string }): ReactNode {
+  const { label, className, ...rest } = props;
+  return (
+    <Button variant="ghost" aria-label={label} title={label} className={clsx(styles.square, className)} {...rest} />
+  );
+}
+
+export function LinkButton(props: Look & { href: string; children: ReactNode }): ReactNode {
+  const { variant = 'secondary', small, icon: Icon, href, children } = props;
+  return (
+    <Link href={href} className={clsx(styles.button, styles[variant], small && styles.small)}>
+      {Icon && <Icon />}
+      {children}
+    </Link>
+  );
+}
