@@ -1,1 +1,41 @@
-export {};
+import { failure, messageOf, success } from '#shared/result.ts';
+import type { Commands, Notice, Request } from './messages.ts';
+import { addSample, hasSample, removeSample } from './worklyn/sample/sample.ts';
+import { serveWorklyn, type WorklynServer } from './worklyn/server.ts';
+
+/** Electron gives a utility process this channel to the main process. */
+const { parentPort } = process as unknown as {
+  parentPort: {
+    postMessage(notice: Notice): void;
+    on(event: 'message', listener: (event: { data: Request }) => void): void;
+  };
+};
+
+let running: { worklyn: WorklynServer; userId: string } | undefined;
+
+function onFault(thrown: unknown): void {
+  const { errstr, code, name } = Object(thrown);
+  parentPort.postMessage({ type: 'fault', kind: String(errstr ?? code ?? name) });
+}
+
+const commands: Commands = {
+  async start({ folder, userId, token, preferredPort }) {
+    const worklyn = await serveWorklyn({ folder, account: { userId, token }, preferredPort, onFault });
+    running = { worklyn, userId };
+    return { url: worklyn.url, port: worklyn.port, hasSample: hasSample(worklyn.backend) };
+  },
+  async setSample(isWanted) {
+    if (!running) throw new Error('The local workspace is not open.');
+    if (isWanted) addSample(running.worklyn.backend, running.userId);
+    else removeSample(running.worklyn.backend);
+  },
+  async close() {
+    await running?.worklyn.close();
+  },
+};
+
+parentPort.on('message', async ({ data: { id, command, input } }) => {
+  const answered: Promise<unknown> = commands[command](input as never);
+  const result = await answered.then(success, (thrown) => failure('failed', messageOf(thrown)));
+  parentPort.postMessage({ type: 'answer', id, result });
+});

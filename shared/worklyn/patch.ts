@@ -67,7 +67,7 @@ function withValue<Holder extends object>(holder: Holder, [key = '', ...deeper]:
  * The atom after `patch`, or the new atom when there is none yet; `atom` itself is left as it was.
  * The order is set, unset, join, leave. What is no path is skipped. `now` is an ISO time.
  */
-export function applyPatch(atom: Atom | undefined, patch: Patch, now: string): Atom {
+export function applyPatch(atom: Atom | undefined, patch: Omit<Patch, 'opId'>, now: string): Atom {
   const { id, type, set = {}, unset = [], join = [], leave = [] } = patch;
   let next: Atom = atom ?? { id, type, created: now, updated: now };
   for (const [path, value] of [...Object.entries(set), ...unset.map((path) => [path, undefined] as const)]) {

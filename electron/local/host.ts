@@ -1,0 +1,140 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { withTimeout } from 'es-toolkit';
+import { z } from 'zod';
+import { createStore, type StoreApi } from 'zustand/vanilla';
+import { createBackoff } from '#shared/http/backoff.ts';
+import type { Platform } from '../services.ts';
+import { openJsonFile } from '../storage/json-file.ts';
+import { type Child, connectChild } from './child.ts';
+import { newToken } from './http/guard.ts';
+
+const DEFAULT_PORT = 8735;
+const APP_ID = 'worklyn-companion';
+const CLOSE_WAIT_MS = 3000;
+/** A server that ran this long was not failing at start, so it is restarted without delay. */
+const STEADY_MS = 30_000;
+
+export interface LocalAddress {
+  url: string;
+  token: string;
+  appId: string;
+  tokenFile: string;
+}
+
+export interface LocalState {
+  /** Absent until it is open, and while it restarts. A new object each time that the server has started. */
+  address: LocalAddress | undefined;
+  hasSample: boolean;
+}
+
+export interface LocalHost {
+  /** Names the workspace, whose port can change. */
+  id: string;
+  userId: string;
+  /** Whether it has ever been opened in this profile. */
+  readonly isCreated: boolean;
+  store: Pick<StoreApi<LocalState>, 'getState' | 'subscribe'>;
+  /** Starts the server unless it runs, and throws the reason when it cannot. `sample` counts only the first time ever. */
+  open(options?: { sample?: boolean }): Promise<LocalAddress>;
+  setSample(isWanted: boolean): Promise<void>;
+  /** For good: it is the app that is closing. */
+  close(): Promise<void>;
+}
+
+/** Deleting the file is how a user gets a new token. */
+function readOrMakeToken(file: string): string {
+  const stored = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
+  if (stored) return stored;
+  const token = newToken();
+  writeFileSync(file, token, { mode: 0o600 });
+  return token;
+}
+
+export function createLocalHost({
+  profile,
+  forkLocalServer,
+  log,
+}: Pick<Platform, 'profile' | 'forkLocalServer' | 'log'>): LocalHost {
+  const folder = join(profile, 'local');
+  const tokenFile = join(folder, 'token');
+  const identity = openJsonFile(join(profile, 'local.json'), {
+    version: 1,
+    schema: z.object({ id: z.string(), isCreated: z.boolean() }),
+    initial: { id: `local-${randomUUID()}`, isCreated: false },
+  });
+  if (!identity.getState().isCreated) identity.update({});
+  // The same in every profile, so that a database still has its owner when it is all that was restored.
+  const userId = 'local';
+  const store = createStore<LocalState>(() => ({ address: undefined, hasSample: false }));
+  const closing = new AbortController();
+  const backoff = createBackoff({ firstMs: 100 });
+  let preferredPort = DEFAULT_PORT;
+  let child: Child | undefined;
+  let started: Promise<LocalAddress> | undefined;
+
+  async function start(sample: boolean): Promise<LocalAddress> {
+    if (closing.signal.aborted) throw new Error('The local workspace is closed.');
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const token = readOrMakeToken(tokenFile);
+    const current = connectChild(forkLocalServer(), log);
+    child = current;
+    const { url, port, hasSample } = await current.ask('start', { folder, userId, token, preferredPort });
+    const isNew = !identity.getState().isCreated;
+    if (isNew && sample) await current.ask('setSample', true);
+    if (isNew) identity.update({ isCreated: true });
+    preferredPort = port;
+    const address = { url, token, appId: APP_ID, tokenFile };
+    store.setState({ address, hasSample: hasSample || (isNew && sample) });
+    void restartAfterExit(current);
+    return address;
+  }
+
+  function open({ sample = false } = {}): Promise<LocalAddress> {
+    started ??= start(sample).catch((thrown) => {
+      child?.kill();
+      started = undefined;
+      throw thrown;
+    });
+    return started;
+  }
+
+  async function restartAfterExit(current: Child): Promise<void> {
+    const since = performance.now();
+    const code = await current.exited;
+    started = undefined;
+    store.setState({ address: undefined });
+    if (closing.signal.aborted) return;
+    log.error('local.exited', { code });
+    if (performance.now() - since > STEADY_MS) backoff.reset();
+    while (!closing.signal.aborted && !store.getState().address) {
+      await backoff.wait(closing.signal);
+      await open().catch(() => log.warn('local.restart-failed'));
+    }
+  }
+
+  return {
+    id: identity.getState().id,
+    userId,
+    get isCreated() {
+      return identity.getState().isCreated;
+    },
+    store,
+    open,
+    async setSample(isWanted) {
+      await open();
+      await child?.ask('setSample', isWanted);
+      store.setState({ hasSample: isWanted });
+    },
+    async close() {
+      closing.abort();
+      const current = child;
+      if (!current) return;
+      // Every commit is already on disk, so a server that does not answer can be ended safely.
+      await withTimeout(() => current.ask('close'), CLOSE_WAIT_MS).catch(() => log.warn('local.close-unanswered'));
+      current.kill();
+    },
+  };
+}
