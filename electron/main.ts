@@ -9,8 +9,9 @@ import { createShell } from './platform/shell.ts';
 
 /** Prints an outcome, and gives the exit code that goes with it. */
 function print(outcome: Outcome): number {
-  if (!outcome.ok) console.error(outcome.error);
-  else if (outcome.value) console.log(outcome.value);
+  const text = outcome.ok ? outcome.value : outcome.error;
+  const isReport = outcome.ok || outcome.code === 'unhealthy';
+  if (text) (isReport ? console.log : console.error)(text);
   return outcome.ok ? 0 : 1;
 }
 

@@ -1,9 +1,12 @@
 import type { Result } from '#shared/result.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import type { LocalHost } from '../local/host.ts';
+import { factsOf } from '../log-facts.ts';
 import type { Platform } from '../services.ts';
 import { openAccountsFile } from './accounts-file.ts';
 import { openEnvironmentAccount } from './environment-account.ts';
 import { tokenByLink } from './link-flow.ts';
+import { createLocalWorkspace } from './local-workspace.ts';
 import { createRegistry } from './registry.ts';
 import { openSecrets, type Secrets } from './secrets.ts';
 import { createServerAccounts } from './server-accounts.ts';
@@ -15,6 +18,7 @@ import type { Workspaces } from './workspace.ts';
 export interface Connections {
   workspaces: Workspaces;
   secrets: Secrets;
+  localHost: LocalHost;
 }
 
 /** Opens every workspace that this profile or this launch names, without waiting for the network. */
@@ -24,6 +28,7 @@ export function startConnections(platform: Platform, options: LaunchOptions): Co
   const secrets = openSecrets(platform);
   const registry = createRegistry(platform);
   const accounts = createServerAccounts({ fetchFor, file, secrets, registry });
+  const local = createLocalWorkspace(platform, registry);
   let linking: AbortController | undefined;
 
   function show(id: string): void {
@@ -37,7 +42,13 @@ export function startConnections(platform: Platform, options: LaunchOptions): Co
   }
 
   for (const account of file.getState().accounts) accounts.openSaved(account);
-  const { shownId } = file.getState();
+  const wantsLocal = options.local || (options.headless && !options.worklyn && file.getState().accounts.length === 0);
+  if (wantsLocal || local.host.isCreated) {
+    // Each request opens it again, and says why when it cannot.
+    local.host.open({ sample: true }).catch((thrown) => platform.log.error('local workspace failed', factsOf(thrown)));
+    local.list();
+  }
+  const shownId = wantsLocal ? local.host.id : file.getState().shownId;
   if (shownId && registry.summaryOf(shownId)) show(shownId);
   if (options.worklyn)
     openEnvironmentAccount(options.worklyn, { file, accounts, registry }, options.local ? () => {} : show);
@@ -45,6 +56,11 @@ export function startConnections(platform: Platform, options: LaunchOptions): Co
 
   ipc.publish('workspaces', registry.store);
   ipc.handle('workspaces.show', show);
+  ipc.handle('workspaces.openLocal', async (choice) => {
+    await local.host.open(choice);
+    local.list();
+    show(local.host.id);
+  });
   ipc.handle('workspaces.hasKeyring', platform.keyring.isAvailable);
   ipc.handle('workspaces.keepToken', accounts.keepToken);
   ipc.handle('workspaces.signOut', accounts.signOut);
@@ -64,5 +80,5 @@ export function startConnections(platform: Platform, options: LaunchOptions): Co
     return token.ok ? showIfSignedIn(await accounts.signIn(choice, token.value)) : token;
   });
 
-  return { workspaces: registry, secrets };
+  return { workspaces: registry, secrets, localHost: local.host };
 }

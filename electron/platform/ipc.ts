@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { CHANNELS } from '#shared/ipc/bridge.ts';
 import { type MethodName, methods } from '#shared/ipc/table.ts';
 import { messageOf } from '#shared/result.ts';
+import { factsOf } from '../log-facts.ts';
 import type { Ipc, Log } from '../services.ts';
-import { factsOf } from './log.ts';
 import { APP_ORIGIN } from './protocol.ts';
 
 export function createIpc(page: () => WebContents | undefined, log: Log): Ipc {

@@ -1,7 +1,7 @@
 import { app, powerMonitor } from 'electron';
 import { once, withTimeout } from 'es-toolkit';
+import { factsOf } from '../log-facts.ts';
 import type { Desktop, Lifecycle, Log } from '../services.ts';
-import { factsOf } from './log.ts';
 
 const STEP_LIMIT_MS = 20_000;
 

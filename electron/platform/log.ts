@@ -1,17 +1,10 @@
 import { join } from 'node:path';
 import electronLog from 'electron-log/node';
-import type { Log, LogFacts } from '../services.ts';
+import type { Log } from '../services.ts';
 
 const ROTATE_AT_BYTES = 2 ** 20;
 
 export const logFile = (profile: string): string => join(profile, 'logs', 'companion.log');
-
-/** Where an error came from, without its message, which may quote a user's text. */
-export function factsOf(thrown: unknown): LogFacts {
-  if (!(thrown instanceof Error)) return { kind: typeof thrown };
-  const frames = thrown.stack?.replace(thrown.message, '').match(/[\w.-]+\.js:\d+/g);
-  return { kind: thrown.name, code: (thrown as NodeJS.ErrnoException).code, at: frames?.slice(0, 4).join(' ') };
-}
 
 export function openLog(profile: string): Log {
   const { file, console } = electronLog.transports;
