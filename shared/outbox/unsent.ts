@@ -19,8 +19,8 @@ export interface UnsentItem {
   atomId?: string;
   /** All that the user typed into it. */
   text: string;
-  /** The names of the files that go with it. */
   files: { name: string; stagedId: string }[];
   reason?: string;
+  canRetry: boolean;
   queuedAt: number;
 }

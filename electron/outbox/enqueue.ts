@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import { isEqual } from 'es-toolkit';
+import { type Edit, TEXT_FIELDS } from '#shared/outbox/edit.ts';
+import type { DraftMessage } from '#shared/outbox/message.ts';
+import { type EditItem, type MessageItem, textOf, withIds } from './item.ts';
+import type { QueueWriter } from './queue.ts';
+import type { OutboxStore } from './store.ts';
+
+export type NewEdit = Edit & Pick<EditItem, 'yields'>;
+
+export function newEditItem(edit: NewEdit, writer: QueueWriter): EditItem {
+  return { ...edit, kind: 'edit', seq: writer.nextSeq(), opId: randomUUID(), queuedAt: Date.now() };
+}
+
+function changesOnlyText({ patch, base = {} }: EditItem): boolean {
+  const { set = {}, unset = [], join = [], leave = [] } = patch;
+  return unset.length + join.length + leave.length === 0 && isEqual(Object.keys(set).sort(), Object.keys(base).sort());
+}
+
+/** A day of autosaves becomes one patch, as long as none of them has left this computer. */
+function continues(next: EditItem, previous: EditItem): boolean {
+  if (previous.attempted || previous.refusal || previous.isNew) return false;
+  return changesOnlyText(previous) && changesOnlyText(next) && isEqual(next.base, previous.patch.set);
+}
+
+function recordText({ history }: OutboxStore, { patch, base }: EditItem): void {
+  for (const field of TEXT_FIELDS) {
+    const text = textOf(patch, field);
+    if (text === undefined) continue;
+    history.record(patch, field, base?.[field] ?? '', 'replaced');
+    history.record(patch, field, text, 'typed');
+  }
+}
+
+export function enqueueEdits(store: OutboxStore, writer: QueueWriter, edits: NewEdit[]): void {
+  const latest = new Map<string, EditItem>();
+  for (const item of store.queue.items.values()) if (item.kind === 'edit') latest.set(item.patch.id, item);
+
+  for (const edit of edits) {
+    if (store.queue.items.has(edit.key)) continue;
+    const item = withIds(newEditItem(edit, writer), store.currentId);
+    if (!item.yields) recordText(store, item);
+    const previous = latest.get(item.patch.id);
+    // The cursor speaks of the confirmed text, and an earlier edit comes between that and this one.
+    if (previous || item.patch.id !== edit.patch.id) item.baseCursor = undefined;
+    if (previous && continues(item, previous)) {
+      item.base = previous.base;
+      item.baseCursor = previous.baseCursor;
+      writer.remove(previous);
+    }
+    writer.put(item);
+    latest.set(item.patch.id, item);
+  }
+}
+
+export function enqueueMessage(store: OutboxStore, writer: QueueWriter, key: string, message: DraftMessage): void {
+  if (store.queue.items.has(key)) return;
+  const item: MessageItem = {
+    kind: 'message',
+    key,
+    seq: writer.nextSeq(),
+    queuedAt: Date.now(),
+    message,
+    uploaded: {},
+  };
+  writer.put(withIds(item, store.currentId));
+}

@@ -1,0 +1,94 @@
+import type { DraftPatch, Edit, PendingEdit, TextField } from '#shared/outbox/edit.ts';
+import { type DraftMessage, taskOf } from '#shared/outbox/message.ts';
+
+interface Queued {
+  key: string;
+  seq: number;
+  queuedAt: number;
+  /** `isFinal`: what it was meant for no longer exists, so it can only be copied or discarded. */
+  refusal?: { reason: string; isFinal?: boolean };
+}
+
+/** Text that someone else wrote after the edit's base, as read just before a push. */
+export interface RivalText {
+  field: TextField;
+  text: string;
+  updated: string;
+}
+
+export interface EditItem extends Queued, Edit, Pick<PendingEdit, 'applied'> {
+  kind: 'edit';
+  opId: string;
+  /** The server may have it, so neither the patch nor its `opId` may change. */
+  attempted?: boolean;
+  rivals?: RivalText[];
+  /** When the account already holds its `src`, the edit only fills in what that atom lacks. */
+  yields?: boolean;
+}
+
+/** Its `key` is its `Idempotency-Key`. */
+export interface MessageItem extends Queued {
+  kind: 'message';
+  message: DraftMessage;
+  /** Object URLs of the attachments that are already in the bucket, by staged id. */
+  uploaded: Record<string, string>;
+}
+
+export type Item = EditItem | MessageItem;
+
+export function isUnsent(item: Item): boolean {
+  return item.kind === 'message' || item.applied === undefined;
+}
+
+export function needsUpload(item: EditItem): item is EditItem & { stagedId: string } {
+  return item.stagedId !== undefined && item.patch.set?.['metadata.stored'] !== true;
+}
+
+export function changesText({ base = {} }: EditItem): boolean {
+  return Object.keys(base).length > 0;
+}
+
+export function stagedIdsOf(item: Item): string[] {
+  if (item.kind === 'message') return item.message.attachments.map(({ stagedId }) => stagedId);
+  return item.stagedId ? [item.stagedId] : [];
+}
+
+export function textOf(patch: DraftPatch, path: string): string | undefined {
+  const value = patch.set?.[path];
+  if (typeof value === 'string') return value;
+  return patch.unset?.includes(path) ? '' : undefined;
+}
+
+const holdsId = (path: string): boolean => path === 'parent' || path.startsWith('refs.');
+
+/** Every atom that the item changes or points at. */
+export function idsNamedBy(item: Item): string[] {
+  if (item.kind === 'message') {
+    const task = taskOf(item.message);
+    return task ? [task] : [];
+  }
+  const { id, set = {}, join = [], leave = [] } = item.patch;
+  const targets = Object.keys(set).filter(holdsId);
+  return [id, ...join, ...leave, ...targets.map((path) => String(set[path]))];
+}
+
+export function mapIds(patch: DraftPatch, newId: (id: string) => string): DraftPatch {
+  const { set, join, leave } = patch;
+  const entries = Object.entries(set ?? {}).map(([path, value]) => [
+    path,
+    holdsId(path) && typeof value === 'string' ? newId(value) : value,
+  ]);
+  return {
+    ...patch,
+    id: newId(patch.id),
+    ...(set && { set: Object.fromEntries(entries) }),
+    ...(join && { join: join.map(newId) }),
+    ...(leave && { leave: leave.map(newId) }),
+  };
+}
+
+export function withIds<Kind extends Item>(item: Kind, newId: (id: string) => string): Kind {
+  if (item.kind === 'edit') return { ...item, patch: mapIds(item.patch, newId) };
+  const task = taskOf(item.message);
+  return task ? { ...item, message: { ...item.message, subject: `task://${newId(task)}` } } : item;
+}

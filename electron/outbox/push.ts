@@ -1,0 +1,104 @@
+import type { CallFailure } from '#shared/http/call.ts';
+import type { Transport } from '#shared/http/transport.ts';
+import { MAX_PATCHES_PER_PUSH } from '#shared/worklyn/patch.ts';
+import { pushPatches } from '#shared/worklyn/sync-client.ts';
+import type { EditItem } from './item.ts';
+import { findRivals } from './keep-both.ts';
+import type { LaneOptions, StepOutcome } from './lane.ts';
+import type { Queue } from './queue.ts';
+import { createServerTextReader, type ServerText } from './server-text.ts';
+import { type Settled, settle } from './settle.ts';
+import { isTransfer, standings } from './standing.ts';
+import type { OutboxStore } from './store.ts';
+
+/** Keeps a push within its time limit on a slow line. One larger patch travels alone. */
+const PUSH_CHARACTERS = 2 ** 20;
+
+export interface PushOptions {
+  store: OutboxStore;
+  transport: Transport;
+  signal: AbortSignal;
+  onSettled(settled: Settled): void;
+}
+
+export function stalledBy(fault: CallFailure): StepOutcome {
+  return { stalled: fault.status === 401 ? 'Sign in again to send it.' : fault.error };
+}
+
+function nextBatch(queue: Queue, resting: Set<string>, limit: number): EditItem[] {
+  const batch: EditItem[] = [];
+  let characters = 0;
+  for (const [item, standing] of standings(queue.items.values(), resting)) {
+    if (standing !== 'ready' || item.kind !== 'edit' || isTransfer(item)) continue;
+    characters += JSON.stringify(item.patch).length;
+    if (batch.length > 0 && characters > PUSH_CHARACTERS) break;
+    if (batch.push(item) === limit) break;
+  }
+  return batch;
+}
+
+/** Writes down what is about to be sent, and any text that it would replace, before the server can have it. */
+function markAttempted(queue: Queue, batch: EditItem[], texts: Map<string, ServerText>): EditItem[] {
+  const marked = batch
+    // While the texts were read, the user may have typed on or discarded.
+    .filter((item) => queue.items.get(item.key) === item)
+    .map((item): EditItem => {
+      const text = texts.get(item.key);
+      if (text === 'missing' && !item.attempted) {
+        return { ...item, refusal: { reason: 'It was deleted elsewhere, or is no longer shared with you.' } };
+      }
+      if (typeof text === 'object') return { ...item, attempted: true, rivals: findRivals(item, text) };
+      return item.attempted ? item : { ...item, attempted: true };
+    });
+  const changed = marked.filter((item) => queue.items.get(item.key) !== item);
+  if (changed.length > 0) queue.write((writer) => changed.forEach(writer.put));
+  return marked.filter(({ refusal }) => !refusal);
+}
+
+/** Each call sends one batch of patches. */
+export function createPushStep({ store, transport, signal, onSettled }: PushOptions): LaneOptions['step'] {
+  const { queue } = store;
+  const serverText = createServerTextReader(queue, transport, signal);
+  let limit = MAX_PATCHES_PER_PUSH;
+
+  async function push(resting: Set<string>): Promise<StepOutcome> {
+    const candidates = nextBatch(queue, resting, limit);
+    if (candidates.length === 0) return 'idle';
+    const texts = await serverText.read(candidates);
+    if (!texts.ok) return stalledBy(texts);
+    const batch = markAttempted(queue, candidates, texts.value);
+    const [first] = batch;
+    if (!first) return 'progressed';
+
+    const answers = await pushPatches(
+      transport,
+      { patches: batch.map(({ opId, patch }) => ({ ...patch, opId })) },
+      signal,
+    );
+    serverText.notePush(answers.ok ? answers.value : []);
+    if (!answers.ok) {
+      if (answers.status !== 400 && answers.status !== 413 && answers.code !== 'oversized') return stalledBy(answers);
+      // One bad patch can spoil a whole request: halve it until that patch is alone.
+      limit = Math.ceil(batch.length / 2);
+      if (batch.length === 1 && queue.items.has(first.key)) {
+        queue.write((writer) => writer.put({ ...first, refusal: { reason: answers.error } }));
+      }
+      return 'progressed';
+    }
+    limit = Math.min(MAX_PATCHES_PER_PUSH, limit * 2);
+    const settled = queue.write((writer) => settle(store, writer, batch, answers.value));
+    for (const key of settled.busyKeys) resting.add(key);
+    onSettled(settled);
+    return settled.busyKeys.length === batch.length ? 'busy' : 'progressed';
+  }
+
+  return async (resting) => {
+    let outcome: StepOutcome | undefined;
+    try {
+      outcome = await push(resting);
+      return outcome;
+    } finally {
+      if (outcome !== 'progressed') serverText.forget();
+    }
+  };
+}

@@ -1,0 +1,61 @@
+import { Paperclip } from 'lucide-react';
+import { type DragEvent, type ReactNode, useRef, useState } from 'react';
+import { Button } from '#renderer/ui/button.tsx';
+import styles from './files.module.css';
+
+interface FileTaker {
+  onFiles(files: File[]): void;
+}
+
+/** Takes files that are dropped on its children, or pasted into them. */
+export function DropZone({ onFiles, children }: FileTaker & { children: ReactNode }): ReactNode {
+  const [isOver, setIsOver] = useState(false);
+  const onDragOver = (event: DragEvent): void => {
+    if (!event.dataTransfer.types.includes('Files')) return;
+    event.preventDefault();
+    setIsOver(true);
+  };
+  const take = (event: { preventDefault(): void }, files: FileList): void => {
+    setIsOver(false);
+    if (files.length === 0) return;
+    event.preventDefault();
+    onFiles([...files]);
+  };
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: `PickFilesButton` is the keyboard's way
+    <div
+      className={styles.zone}
+      onDragOver={onDragOver}
+      onDragLeave={({ currentTarget, relatedTarget }) =>
+        currentTarget.contains(relatedTarget as Node) || setIsOver(false)
+      }
+      onDrop={(event) => take(event, event.dataTransfer.files)}
+      // Office programs put a picture of the copied text beside the text itself.
+      onPaste={(event) => event.clipboardData.types.includes('text/plain') || take(event, event.clipboardData.files)}
+    >
+      {children}
+      {isOver && <div className={styles.dropHint}>Drop to attach</div>}
+    </div>
+  );
+}
+
+export function PickFilesButton({ onFiles }: FileTaker): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button small variant="ghost" icon={Paperclip} onClick={() => input.current?.click()}>
+        Attach files
+      </Button>
+      <input
+        ref={input}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          onFiles([...(target.files ?? [])]);
+          target.value = '';
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,226 @@
+import { range } from 'es-toolkit';
+import { expect, test } from 'vitest';
+import {
+  change,
+  create,
+  losingAnswer,
+  ownAtoms,
+  patchesOf,
+  refusing,
+  sentPatches,
+  setUp,
+  until,
+  write,
+} from './computer.ts';
+
+const isPush = (path: string, init: RequestInit): boolean => patchesOf(path, init).length > 0;
+
+test('an edit survives a restart, and stays in the overlay until the replica releases it', async () => {
+  const { computer, transport } = await setUp();
+  const keys = computer.queue(create('a', { name: 'Plan' }));
+  computer.outbox.release(keys);
+  await computer.restart();
+  expect(computer.outbox.counts.getState()).toMatchObject({ unsent: 1 });
+  await computer.drain();
+  expect((await ownAtoms(transport)).a).toMatchObject({ name: 'Plan' });
+  expect([...computer.overlay.values()]).toMatchObject([{ applied: expect.any(Number) }]);
+  expect(computer.outbox.counts.getState()).toMatchObject({ unsent: 0 });
+  computer.outbox.release(keys);
+  expect(computer.overlay.size).toBe(0);
+});
+
+test('250 patches with one forbidden, one busy, then a 401: the rest land once, and the refused text is kept', async () => {
+  const { computer, transport } = await setUp();
+  computer.queue(...range(250).map((n) => create(`t${n}`, { name: `Task ${n}` })));
+  const faults = new Map([
+    ['t7', 'forbidden'],
+    ['t30', 'busy'],
+  ]);
+  const refuse = refusing(({ id }) => faults.get(id));
+  let isSignedIn = true;
+  computer.intercept = async (path, init, forward) => {
+    if (!isSignedIn) return Response.json({ ok: false, code: 'unauthorised', error: 'Expired' }, { status: 401 });
+    isSignedIn = false;
+    return refuse(path, init, forward);
+  };
+  computer.isOnline = true;
+  await until(() => expect(computer.outbox.counts.getState().problem).toMatch(/Sign in again/));
+  expect(computer.outbox.counts.getState()).toMatchObject({ unsent: 152, refused: 1 });
+
+  computer.intercept = undefined;
+  await computer.restart();
+  await computer.drain();
+  expect(Object.keys(await ownAtoms(transport))).toHaveLength(249);
+  expect(new Set(sentPatches(computer).map(({ opId }) => opId)).size).toBe(250);
+  expect(Math.max(...computer.requests.map(({ path, init }) => patchesOf(path, init).length))).toBe(100);
+  expect(computer.unsent()).toMatchObject([{ state: 'refused', text: 'Task 7', reason: 'Refused as forbidden.' }]);
+  expect(computer.refused).toHaveLength(1);
+});
+
+test('a lost answer is retried under the same opId, and undoes no later write', async () => {
+  const { computer, transport } = await setUp();
+  await write(transport, create('a'));
+  computer.intercept = losingAnswer(isPush, () => (computer.isOnline = false));
+  computer.queue(change('a', { status: 'doing' }));
+  computer.isOnline = true;
+  await until(() => expect(computer.isOnline).toBe(false));
+  await write(transport, change('a', { status: 'done' }));
+  await computer.restart();
+  await computer.drain();
+  expect((await ownAtoms(transport)).a?.status).toBe('done');
+});
+
+test('all that depends on a refused create is held, and follows a retry under a new opId', async () => {
+  const { computer, transport } = await setUp();
+  await write(transport, create('old'), create('older'));
+  computer.intercept = refusing(({ id }) => (id === 'p' ? 'forbidden' : undefined));
+  const keys = computer.queue(
+    create('p', { name: 'Launch' }),
+    change('p', { status: 'doing' }),
+    create('child', { parent: 'p' }),
+    create('grandchild', { parent: 'child' }),
+    { patch: { id: 'old', type: 'task', join: ['p'] } },
+    change('older', { 'refs.about': 'p' }),
+    create('free'),
+  );
+  computer.outbox.queueMessage('key', { to: [], subject: 'task://p', text: 'Hello', attachments: [] });
+  await computer.drain();
+  expect(computer.unsent().map(({ state }) => state)).toEqual(['refused', ...Array(6).fill('held')]);
+  expect(sentPatches(computer).map(({ id }) => id)).toEqual(['p', 'free']);
+  expect(computer.requests.map(({ path }) => path)).not.toContain('/message');
+
+  computer.intercept = undefined;
+  computer.outbox.retry(keys);
+  await computer.drain();
+  expect(computer.unsent()).toEqual([]);
+  const [first, second] = sentPatches(computer).filter(({ set }) => set?.name === 'Launch');
+  expect(first?.opId).not.toBe(second?.opId);
+  expect(await ownAtoms(transport)).toMatchObject({ p: { status: 'doing' }, grandchild: {}, old: { parents: ['p'] } });
+});
+
+test('discarding a refused create never lets a later edit create half of it', async () => {
+  const { computer, transport } = await setUp();
+  computer.intercept = refusing(({ set }) => (set?.name ? 'invalid' : undefined));
+  const [key = ''] = computer.queue(create('a', { name: 'Plan' }), change('a', { content: 'Words' }, { content: '' }));
+  await computer.drain();
+  computer.outbox.discard([key]);
+  await computer.drain();
+  expect(computer.unsent()).toMatchObject([{ state: 'refused', text: 'Words', canRetry: false }]);
+  expect(await ownAtoms(transport)).toEqual({});
+});
+
+test('a patch that stays busy holds up no other', async () => {
+  const { computer, transport } = await setUp();
+  computer.intercept = refusing(({ id }) => (id === 'a' ? 'busy' : undefined));
+  computer.isOnline = true;
+  computer.queue(create('a'), create('b'), change('b', { status: 'done' }));
+  await until(() => expect(computer.unsent()).toHaveLength(1));
+  expect(await ownAtoms(transport)).toEqual({ b: expect.objectContaining({ status: 'done' }) });
+});
+
+test('a request refused whole costs only the patch that spoiled it', async () => {
+  const { computer, transport } = await setUp();
+  computer.intercept = async (path, init, forward) =>
+    patchesOf(path, init).some(({ id }) => id === 't13')
+      ? Response.json({ ok: false, code: 'tooLarge', error: 'Too large' }, { status: 413 })
+      : forward(path, init);
+  computer.queue(...range(40).map((n) => create(`t${n}`)));
+  await computer.drain();
+  expect(computer.unsent()).toMatchObject([{ atomId: 't13', reason: 'Too large' }]);
+  expect(Object.keys(await ownAtoms(transport))).toHaveLength(39);
+});
+
+test.each([200, 502])('a proxy’s HTML page with status %i refuses nothing', async (status) => {
+  const { computer } = await setUp();
+  computer.intercept = async () => new Response('<html>Sign in to the Wi-Fi</html>', { status });
+  computer.isOnline = true;
+  computer.queue(create('a'));
+  await until(() => expect(computer.requests.length).toBeGreaterThan(2));
+  expect(computer.unsent()).toMatchObject([{ state: 'waiting' }]);
+});
+
+test('edits under a tree keep their place around its delete and its undo', async () => {
+  const { computer, transport } = await setUp();
+  await write(
+    transport,
+    create('root'),
+    create('leaf', { parent: 'root', name: 'One' }),
+    create('twig', { parent: 'root', name: 'A' }),
+  );
+  computer.queue(
+    change('leaf', { status: 'doing' }),
+    change('leaf', { status: 'done' }),
+    change('root', { deleted: true }),
+    change('root', { deleted: false }),
+    change('twig', { name: 'B' }, { name: 'A' }),
+    change('leaf', { status: 'todo' }),
+  );
+  await computer.drain();
+  expect(computer.unsent()).toEqual([]);
+  expect(await ownAtoms(transport)).toMatchObject({ leaf: { status: 'todo' }, twig: { name: 'B' } });
+});
+
+test('`renamed` rewrites what is queued, now and later, and writes the fields that were not applied', async () => {
+  const { computer, transport } = await setUp();
+  await write(transport, create('held', { src: 'url:x', name: 'Theirs' }), create('other'));
+  computer.queue(
+    create('mine', { src: 'url:x', name: 'Mine', status: 'doing' }),
+    create('child', { parent: 'mine', 'refs.about': 'mine' }),
+    { patch: { id: 'other', type: 'task', join: ['mine'] } },
+  );
+  computer.outbox.queueMessage('key', { to: [], subject: 'task://mine', text: 'Hello', attachments: [] });
+  await computer.drain();
+  await computer.restart();
+  computer.queue(change('mine', { content: 'Late' }));
+  await computer.drain();
+
+  const atoms = await ownAtoms(transport);
+  expect(computer.renames).toEqual([['mine', 'held']]);
+  expect(atoms.mine).toBeUndefined();
+  expect(atoms).toMatchObject({
+    held: { name: 'Mine', status: 'doing', content: 'Late' },
+    child: { parent: 'held', refs: { about: 'held' } },
+    other: { parents: ['held'] },
+  });
+  const under = Object.values(atoms).filter(({ parent }) => parent === 'held');
+  expect(under.map(({ content }) => content)).toEqual(expect.arrayContaining(['Theirs', 'Hello']));
+});
+
+test('a `renamed` create with nothing to add waits for its atom to be read again', async () => {
+  const { computer, transport } = await setUp();
+  await write(transport, create('held', { src: 'url:x', name: 'Same' }));
+  computer.queue(create('mine', { src: 'url:x', name: 'Same' }));
+  await computer.drain();
+  expect([...computer.overlay.values()]).toMatchObject([{ applied: 'reread', patch: { id: 'held' } }]);
+});
+
+test('a key is queued once, across restarts', async () => {
+  const { computer, transport } = await setUp();
+  for (const id of ['first', 'second']) {
+    computer.outbox.queueOnce([{ key: 'answer', edits: [{ key: id, ...create(id) }] }]);
+    await computer.drain();
+    computer.outbox.release([id]);
+    await computer.restart();
+  }
+  expect(Object.keys(await ownAtoms(transport))).toEqual(['first']);
+});
+
+test('a full disk gives a clear error, shows nothing as saved, and destroys nothing', async () => {
+  const { computer, transport } = await setUp();
+  computer.queue(create('a'));
+  const { database } = computer.outbox.store;
+  database.exec('PRAGMA max_page_count = 1');
+  const edits = [create('b'), create('c', { content: 'x'.repeat(100_000) })].map((edit) => ({
+    ...edit,
+    key: edit.patch.id,
+  }));
+  expect(computer.outbox.queue(edits)).toMatchObject({
+    ok: false,
+    code: 'disk',
+    error: expect.stringMatching(/disk is full/),
+  });
+  expect(computer.overlay.size).toBe(1);
+  database.exec('PRAGMA max_page_count = 100000');
+  await computer.drain();
+  expect(Object.keys(await ownAtoms(transport))).toEqual(['a']);
+});

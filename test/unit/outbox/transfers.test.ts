@@ -1,0 +1,270 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer, type IncomingHttpHeaders, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { putFile } from '#electron/files/upload.ts';
+import { copyWorkspace } from '#electron/outbox/copy-workspace.ts';
+import { checkMessage, type DraftMessage, parseRecipients } from '#shared/outbox/message.ts';
+import {
+  type Computer,
+  change,
+  create,
+  losingAnswer,
+  ownAtoms,
+  refusing,
+  sentPatches,
+  setUp,
+  until,
+  write,
+} from './computer.ts';
+
+const draft = (fields: Partial<DraftMessage>): DraftMessage => ({
+  to: [],
+  subject: '',
+  text: 'Hello',
+  attachments: [],
+  ...fields,
+});
+const stagedFiles = ({ folder }: Computer): string[] => readdirSync(join(folder, 'files', 'staged'));
+
+async function attach(computer: Computer, id: string, bytes: Buffer, parent?: string): Promise<string[]> {
+  return computer.queue({
+    ...create(id, { name: `${id}.bin`, ...(parent && { parent }) }, 'file'),
+    stagedId: await computer.stage(bytes),
+  });
+}
+
+async function fetched({ files }: Computer, id: string): Promise<Buffer> {
+  expect(await files.open({ id, version: 'fetched' })).toMatchObject({ ok: true });
+  return readFileSync(files.cache.pathOf(id));
+}
+
+async function listen(listener: RequestListener): Promise<string> {
+  const server = createServer(listener).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+test('bytes go up after their parent and before their atom, and are kept until it is applied', async () => {
+  const { computer } = await setUp();
+  const bytes = randomBytes(300_000);
+  computer.queue(create('task'));
+  const keys = await attach(computer, 'file', bytes, 'task');
+  await computer.stage(randomBytes(10));
+  await computer.restart();
+  computer.intercept = refusing(({ id }) => (id === 'file' ? 'forbidden' : undefined));
+  await computer.drain();
+  expect(computer.requests.map(({ path }) => path)).toEqual(['/sync', '/files/file?parent=task', '/sync']);
+  expect(sentPatches(computer)[1]?.set).toMatchObject({ 'metadata.stored': true });
+  expect(stagedFiles(computer)).toHaveLength(1);
+  expect(computer.progress.at(-1)).toEqual({ direction: 'up', done: bytes.length, total: bytes.length });
+
+  computer.intercept = undefined;
+  computer.outbox.retry(keys);
+  await computer.drain();
+  expect(stagedFiles(computer)).toEqual([]);
+  expect(computer.files.cache.find('file')).toMatchObject({ size: bytes.length });
+  computer.files.cache.trim(0);
+  expect((await fetched(computer, 'file')).equals(bytes)).toBe(true);
+});
+
+test('a signed link gets a length and no credentials, and one that has expired is replaced', async () => {
+  const { computer, transport } = await setUp();
+  const heard: IncomingHttpHeaders[] = [];
+  const bucket = await listen((request, response) => {
+    heard.push(request.headers);
+    request.resume().on('end', () => response.writeHead(heard.length === 1 ? 403 : 200).end('bytes'));
+  });
+  computer.intercept = async (path, init, forward) =>
+    path.startsWith('/files/')
+      ? Response.json({ key: 'key', url: `http://${bucket}/key?signed` })
+      : forward(path, init);
+  await attach(computer, 'file', randomBytes(1000));
+  await computer.drain();
+  await fetched(computer, 'file');
+  expect(heard.map((headers) => headers['content-length'])).toEqual(['1000', '1000', undefined]);
+  expect(heard.flatMap(Object.keys).filter((name) => /authorization|cookie|app-id/.test(name))).toEqual([]);
+  expect((await ownAtoms(transport)).file?.metadata?.stored).toBe(true);
+});
+
+test('a stalled upload holds up no edit, and discarding it hangs up', async () => {
+  const { computer, transport } = await setUp();
+  const sockets = { opened: 0, closed: 0 };
+  const bucket = await listen((request) => {
+    sockets.opened++;
+    request.resume().socket.on('close', () => sockets.closed++);
+  });
+  computer.intercept = async (path, init, forward) =>
+    path.startsWith('/files/') ? Response.json({ key: 'key', url: `http://${bucket}/key` }) : forward(path, init);
+  computer.isOnline = true;
+  const keys = await attach(computer, 'file', randomBytes(1000));
+  computer.queue(create('task'));
+  await until(async () => expect([sockets.opened, Object.keys(await ownAtoms(transport))]).toEqual([1, ['task']]));
+  computer.outbox.discard(keys);
+  await until(() => expect(sockets.closed).toBe(1));
+  expect(stagedFiles(computer)).toEqual([]);
+});
+
+test('an upload follows the system’s proxy', async () => {
+  const { computer } = await setUp();
+  const asked: (string | undefined)[] = [];
+  const bucket = await listen((_request, response) => response.writeHead(500).end());
+  const proxy = await listen((request, response) => {
+    asked.push(request.url);
+    request.resume().on('end', () => response.end());
+  });
+  const path = computer.files.staging.pathOf(await computer.stage(randomBytes(10)));
+  const request = {
+    id: 'file',
+    path,
+    url: `http://${bucket}/key`,
+    type: undefined,
+    signal: new AbortController().signal,
+  };
+  expect(await putFile(request, `PROXY ${proxy};DIRECT`, () => {})).toMatchObject({ ok: true });
+  expect(asked).toEqual([request.url]);
+});
+
+test('the cache drops the least recently opened file, keeps pinned ones, and serves offline', async () => {
+  const { computer } = await setUp();
+  for (const id of ['pinned', 'old', 'reopened', 'new']) await attach(computer, id, randomBytes(1000));
+  await computer.drain();
+  computer.files.cache.trim(0);
+  computer.cacheLimit = 3000;
+  await fetched(computer, 'pinned');
+  computer.files.cache.pin('pinned', true);
+  for (const id of ['reopened', 'old', 'reopened', 'new']) await fetched(computer, id);
+
+  computer.isOnline = false;
+  await computer.restart();
+  const opened = ['pinned', 'old', 'reopened', 'new'].map((id) => computer.files.open({ id, version: 'newer' }));
+  expect((await Promise.all(opened)).map(({ ok }) => ok)).toEqual([true, false, true, true]);
+  expect(computer.files.cache.usage()).toEqual({ usedBytes: 3000, pinnedBytes: 1000, limitBytes: 3000 });
+});
+
+test('a download that breaks off leaves nothing behind', async () => {
+  const { computer } = await setUp();
+  const bucket = await listen((_request, response) => {
+    response.writeHead(200, { 'content-length': 1000 }).write('half', () => response.destroy());
+  });
+  computer.isOnline = true;
+  computer.intercept = async () => Response.json({ url: `http://${bucket}/key` });
+  expect(await computer.files.open({ id: '../../file', version: '1' })).toMatchObject({ ok: false, code: 'offline' });
+  expect([stagedFiles(computer), computer.files.cache.usage().usedBytes]).toEqual([[], 0]);
+});
+
+test('a message keeps one Idempotency-Key across a lost answer and a restart; a large file goes by link', async () => {
+  const { computer, transport } = await setUp();
+  const contents = { 'small.txt': Buffer.from('Small'), 'large.bin': randomBytes(6 * 2 ** 20) };
+  const attachments = await Promise.all(
+    Object.entries(contents).map(async ([name, bytes]) => ({ name, type: '', stagedId: await computer.stage(bytes) })),
+  );
+  computer.intercept = losingAnswer(
+    (path) => path === '/message',
+    () => (computer.isOnline = false),
+  );
+  computer.isOnline = true;
+  computer.outbox.queueMessage('the-key', draft({ subject: 'Receipts', attachments }));
+  await until(() => expect(computer.isOnline).toBe(false));
+  await computer.restart();
+  await computer.drain();
+
+  expect(computer.requests.map(({ path }) => path.split('/')[1])).toEqual(['files', 'message', 'message']);
+  for (const { init } of computer.requests.slice(1)) {
+    expect(init.headers).toMatchObject({ 'idempotency-key': 'the-key' });
+    expect(JSON.parse(String(init.body)).attachment).toEqual([
+      { name: 'small.txt', data: 'U21hbGw=' },
+      { name: 'large.bin', url: expect.not.stringContaining('?') },
+    ]);
+  }
+  const atoms = Object.values(await ownAtoms(transport));
+  expect(atoms.filter(({ content }) => content === 'Hello')).toHaveLength(1);
+  const large = atoms.find(({ name }) => name === 'large.bin');
+  expect((await fetched(computer, large?.id ?? '')).equals(contents['large.bin'])).toBe(true);
+  expect(computer.outbox.store.sentMessages()).toMatchObject([{ threadId: large?.parent }]);
+  expect(stagedFiles(computer)).toEqual([]);
+});
+
+test('messages to one conversation keep their order past `busy`, and `sandboxUnavailable` is final', async () => {
+  const { computer } = await setUp();
+  const faults = [
+    { code: 'busy', status: 503 },
+    { code: 'sandboxUnavailable', status: 502 },
+  ];
+  computer.intercept = async (path, init, forward) => {
+    const fault = faults.shift();
+    return fault ? Response.json({ ok: false, code: fault.code, error: fault.code }, fault) : forward(path, init);
+  };
+  for (const text of ['one', 'two']) computer.outbox.queueMessage(text, draft({ text }));
+  await computer.drain();
+  expect(computer.requests.map(({ init }) => JSON.parse(String(init.body)).message)).toEqual(['one', 'one', 'two']);
+  expect(computer.unsent()).toMatchObject([{ state: 'refused', text: 'one' }]);
+});
+
+test.each<[Partial<DraftMessage>, RegExp]>([
+  [{ text: ' \n' }, /Write a message/],
+  [{ text: 'x'.repeat(16_001) }, /16,000/],
+  [{ subject: 'x'.repeat(201) }, /200/],
+  [{ to: Array.from({ length: 51 }, (_, n) => `team${n}@example.com`) }, /50 recipients/],
+  [{ to: ['the team'] }, /“the team” is not/],
+  [{ to: ['operator://one', 'operator://two'] }, /needs a subject/],
+  [{ attachments: Array(11).fill({ name: 'a' }) }, /10 files/],
+])('a message past a limit is refused before it is queued (%#)', (fields, error) => {
+  expect(checkMessage(draft(fields))).toMatchObject({ ok: false, error: expect.stringMatching(error) });
+});
+
+test('recipients are read as people paste them', () => {
+  const to = parseRecipients(
+    ' "Sales, North" <Sales@Example.com>; mailto:sales@example.com,\r\n+27 (11) 555-0100, Operator://My Helper,',
+  );
+  expect(to).toEqual(['sales@example.com', '+27 (11) 555-0100', 'operator://My Helper']);
+  expect(checkMessage(draft({ to, text: 'x'.repeat(16_000) })).ok).toBe(true);
+});
+
+test('the local workspace is copied once, with its tree, links and files', async () => {
+  const [local, account] = [await setUp(), await setUp()];
+  await write(
+    local.transport,
+    create('project', { name: 'Project' }, 'project'),
+    {
+      patch: {
+        id: 'task',
+        type: 'task',
+        set: { name: 'Task', 'metadata.dueDate': { year: 2030, month: 1, day: 2 } },
+        join: ['project'],
+      },
+    },
+    create('link', { name: 'Local name', src: 'url:x', parent: 'task' }, 'link'),
+    { patch: { id: 'project', type: 'project', set: { 'refs.about': 'task' } } },
+    change('task', { status: 'done' }),
+  );
+  const bytes = randomBytes(1000);
+  await attach(local.computer, 'file', bytes, 'task');
+  await local.computer.drain();
+  await write(account.transport, create('held', { name: 'Account name', src: 'url:x' }, 'link'));
+  const copy = () =>
+    copyWorkspace({
+      from: { id: 'local', transport: local.transport, files: local.computer.files },
+      to: { id: 'account', outbox: account.computer.outbox, files: account.computer.files },
+    });
+
+  expect(await copy()).toMatchObject({ value: 4 });
+  await account.computer.restart();
+  expect(await copy()).toMatchObject({ value: 0 });
+  await account.computer.drain();
+  expect(account.computer.unsent()).toEqual([]);
+  const copies = Object.values(await ownAtoms(account.transport));
+  expect(copies.map(({ name }) => name).sort()).toEqual(['Account name', 'Project', 'Task', 'file.bin']);
+  const named = Object.fromEntries(copies.map((atom) => [atom.name, atom]));
+  expect(named).toMatchObject({
+    Task: { status: 'done', parents: [named.Project.id], metadata: { dueDate: { year: 2030 } } },
+    Project: { refs: { about: named.Task.id } },
+    'file.bin': { parent: named.Task.id },
+  });
+  account.computer.files.cache.trim(0);
+  expect((await fetched(account.computer, named['file.bin'].id)).equals(bytes)).toBe(true);
+});
