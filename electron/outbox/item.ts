@@ -40,6 +40,12 @@ export function isUnsent(item: Item): boolean {
   return item.kind === 'message' || item.applied === undefined;
 }
 
+export function toPending(item: Item): PendingEdit[] {
+  if (item.kind !== 'edit' || item.refusal) return [];
+  const { key, seq, patch, isNew, applied } = item;
+  return [{ key, seq, patch, isNew, applied }];
+}
+
 export function needsUpload(item: EditItem): item is EditItem & { stagedId: string } {
   return item.stagedId !== undefined && item.patch.set?.['metadata.stored'] !== true;
 }

@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { createBackoff } from '#shared/http/backoff.ts';
-import type { PendingChange, PendingEdit, PendingSnapshot } from '#shared/outbox/edit.ts';
+import type { PendingChange, PendingSnapshot } from '#shared/outbox/edit.ts';
 import { checkMessage, type DraftMessage } from '#shared/outbox/message.ts';
 import type { OutboxCounts } from '#shared/outbox/unsent.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
@@ -9,7 +8,7 @@ import type { Workspace } from '../connections/workspace.ts';
 import type { WorkspaceFiles } from '../files/workspace-files.ts';
 import { discardItems } from './discard.ts';
 import { enqueueEdits, enqueueMessage, type NewEdit } from './enqueue.ts';
-import { type Item, isUnsent, stagedIdsOf } from './item.ts';
+import { type Item, isUnsent, stagedIdsOf, toPending } from './item.ts';
 import { startLane } from './lane.ts';
 import { createPushStep } from './push.ts';
 import type { QueueWriter } from './queue.ts';
@@ -46,12 +45,6 @@ export interface Outbox {
   closed: Promise<void>;
 }
 
-function toPending(item: Item): PendingEdit[] {
-  if (item.kind !== 'edit' || item.refusal) return [];
-  const { key, seq, patch, isNew, applied } = item;
-  return [{ key, seq, patch, isNew, applied }];
-}
-
 function count({ queue, history }: OutboxStore): OutboxCounts {
   const counts = { unsent: 0, refused: 0, conflicts: history.countConflicts() };
   for (const item of queue.items.values()) {
@@ -64,7 +57,7 @@ function count({ queue, history }: OutboxStore): OutboxCounts {
 export function openOutbox({ workspace, files, timing, onPending, onRenamed, onRefused }: OutboxOptions): Outbox {
   const { signal } = workspace;
   const { staging, cache, upload } = files;
-  const store = openOutboxStore(join(workspace.folder, 'outbox.sqlite'));
+  const store = openOutboxStore(workspace.folder);
   const { queue } = store;
   const counts = createStore(() => count(store));
   const unsent = () => queue.items.values().filter(isUnsent);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
 import type { SentMessage } from '#shared/outbox/message.ts';
 import { openDatabase } from '../storage/database.ts';
@@ -32,8 +33,8 @@ export interface OutboxStore {
   sentMessages(): SentMessage[];
 }
 
-export function openOutboxStore(file: string): OutboxStore {
-  const database = openDatabase(file, [SCHEMA]);
+export function openOutboxStore(folder: string): OutboxStore {
+  const database = openDatabase(join(folder, 'outbox.sqlite'), [SCHEMA]);
   const insertClaim = database.prepare('INSERT OR IGNORE INTO claims VALUES (?)');
   const findClaim = database.prepare('SELECT 1 FROM claims WHERE key = ?');
   const findRename = database.prepare('SELECT id FROM renames WHERE was = ?');
