@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { method } from './method.ts';
 
 export const replicaStatusSchema = z.object({
   /** `live` once nothing is left to read. */
@@ -27,6 +28,22 @@ export const OPENING_STATUS: ReplicaStatus = {
   setAside: 0,
 };
 
-export const replicaMethods = {};
-export type ReplicaEvents = Record<never, never>;
+const inWorkspace = z.object({ workspaceId: z.string() });
+const inExport = z.object({ exportId: z.string() });
+
+export const replicaMethods = {
+  /** A page has begun to run this workspace's replica. */
+  'replica.open': method(inWorkspace).returns<{ userId: string }>(),
+  'replica.report': method(inWorkspace.extend({ status: replicaStatusSchema })).returns(),
+  /** Answers when the lines are written. */
+  'replica.exportLines': method(inExport.extend({ lines: z.string() })).returns(),
+  'replica.exportEnd': method(inExport.extend({ error: z.string().optional() })).returns(),
+};
+
+export type ReplicaEvents = {
+  /** A retry is worth it now. */
+  'replica.reconnect': { workspaceId: string };
+  'replica.export': { workspaceId: string; exportId: string };
+};
+
 export type ReplicaStates = Record<never, never>;

@@ -1,0 +1,100 @@
+import { noop } from 'es-toolkit';
+import type { Edit, PendingChange, PendingSnapshot } from '#shared/outbox/edit.ts';
+import type { ReplicaReader } from './api.ts';
+import { exportAtoms } from './export.ts';
+import { search } from './search/search.ts';
+import type { Session, Timings } from './session.ts';
+import { Flag } from './store/catalog.ts';
+import type { Store } from './store/store.ts';
+import { type SupervisorOptions, superviseStore } from './supervisor.ts';
+import { planOpened } from './sync/plan.ts';
+import { listWindow } from './view/list.ts';
+import { PendingEdits } from './view/pending-edits.ts';
+import { getDetail, getMany } from './view/view.ts';
+
+export const TIMINGS: Timings = {
+  idleMs: 45_000,
+  backoff: { firstMs: 250, longestMs: 10_000 },
+  noticeMs: 250,
+  upkeepMs: 10_000,
+  searchRestMs: 20_000,
+};
+
+/** A search waits for the index to take in this many atoms. With more to go it answers from what is there. */
+const MAX_ATOMS_TO_AWAIT = 2000;
+
+export interface Engine extends ReplicaReader {
+  /** Shows edits that are on their way to the outbox, and gives them back with their `baseCursor`. */
+  stage(edits: Edit[]): Promise<Edit[]>;
+  unstage(keys: string[]): void;
+  applyPending(change: PendingChange): Promise<void>;
+  reconnect(): Promise<void>;
+  exportAtoms(write: (lines: string) => Promise<void>): Promise<void>;
+}
+
+export type EngineOptions = Omit<SupervisorOptions, 'edits'> & { pending: PendingSnapshot };
+
+async function withBaseCursor(store: Store, edit: Edit): Promise<Edit> {
+  const row = store.catalog.findId(edit.patch.id);
+  const baseCursor = store.progress.cursor;
+  if (!edit.base || baseCursor === null || row < 0 || store.catalog.has(row, Flag.doubted)) return edit;
+  const [atom] = await store.readRows([row]);
+  const { name = atom?.name ?? '', content = atom?.content ?? '' } = edit.base;
+  return atom && name === (atom.name ?? '') && content === (atom.content ?? '') ? { ...edit, baseCursor } : edit;
+}
+
+/** The replica of one workspace. It runs in a worker, and needs no window. */
+export function createEngine(options: EngineOptions): Engine {
+  const edits = new PendingEdits();
+  edits.load(options.pending);
+  const withSession = superviseStore({ ...options, edits });
+  const announce = (): void => options.onNotice({ type: 'change' });
+  let isIndexing = false;
+
+  /** Gives whether the index has all that the store has. */
+  async function updateIndex({ view, indexer }: Session): Promise<boolean> {
+    if (!view.store.isSaved) await view.store.commit();
+    if ((await indexer.countBehind()) <= MAX_ATOMS_TO_AWAIT) return indexer.catchUp().then(() => true);
+    if (isIndexing) return false;
+    isIndexing = true;
+    const onEnd = (): void => {
+      isIndexing = false;
+    };
+    // If it fails, so will the next search, which says why.
+    indexer.catchUp().finally(onEnd).then(announce, noop);
+    return false;
+  }
+
+  return {
+    list: (query) => withSession(async ({ view }) => listWindow(await view.snapshot(), query)),
+    getMany: (ids) => withSession(({ view }) => getMany(view, ids)),
+    detail: (id) => withSession(({ view }) => getDetail(view, id)),
+    search: (query) =>
+      withSession(async (session) => {
+        const isComplete = await updateIndex(session);
+        return { hits: await search(session.view, session.indexer, query), isComplete };
+      }),
+    prepareSearch: () => withSession(async (session) => void (await updateIndex(session))),
+    prioritize: (id) =>
+      withSession(({ view, sync }) => {
+        if (!edits.of(id).some(({ isNew }) => isNew)) sync.plan(() => planOpened(view.store, id));
+      }),
+
+    stage(staged) {
+      edits.stage(staged);
+      announce();
+      return withSession(({ view }) => Promise.all(staged.map((edit) => withBaseCursor(view.store, edit))));
+    },
+    unstage(keys) {
+      edits.unstage(keys);
+      if (edits.changedIds.size > 0) announce();
+    },
+    applyPending(change) {
+      edits.apply(change);
+      announce();
+      return withSession(({ releaser }) => releaser.update());
+    },
+    reconnect: () => withSession(({ sync }) => sync.reconnect()),
+    exportAtoms: (write) => withSession(({ view }) => exportAtoms(view, write)),
+  };
+}

@@ -1,0 +1,45 @@
+import { uniqBy } from 'es-toolkit';
+import type { SearchHit, SearchQuery, ShownAtom } from '../api.ts';
+import { SECRET_TYPE } from '../sync/context.ts';
+import type { View } from '../view/view.ts';
+import { findTerm, fold, type Term, termsOf } from './fold.ts';
+import { highlight, snippetOf } from './highlight.ts';
+import type { Indexer } from './indexer.ts';
+
+const foldedTexts = new WeakMap<ShownAtom, { name: string; all: string }>();
+
+/** Where an atom has all the terms. Atoms with pending edits are not in the index, and are matched here. */
+function placeOfMatch(atom: ShownAtom, terms: readonly Term[]): 'name' | 'all' | undefined {
+  let folded = foldedTexts.get(atom);
+  if (!folded) {
+    const name = fold(atom.name ?? '');
+    folded = { name, all: `${name} ${fold(atom.content ?? '')}` };
+    foldedTexts.set(atom, folded);
+  }
+  return (['name', 'all'] as const).find((place) => terms.every((term) => !findTerm(folded[place], term).next().done));
+}
+
+export async function search(view: View, indexer: Indexer, { text, types, limit }: SearchQuery): Promise<SearchHit[]> {
+  const terms = termsOf(text);
+  if (terms.length === 0) return [];
+  const codes = types?.map((type) => view.store.catalog.words.indexOf(type)).filter((code) => code >= 0);
+
+  let indexed: ShownAtom[] = [];
+  // Expired, edited and just removed atoms are still in the index: ask for more until enough are left.
+  for (let asked = limit + 8; codes?.length !== 0; asked *= 4) {
+    const serials = await indexer.find(terms, codes, asked);
+    const snapshot = await view.snapshot();
+    const places = serials.map((serial) => snapshot.confirmed.findSerial(serial)).filter(snapshot.isShown);
+    indexed = await snapshot.read(places.slice(0, limit));
+    if (places.length >= limit || serials.length < asked) break;
+  }
+
+  const pending = (await view.snapshot())
+    .pendingAtoms()
+    .filter((atom) => atom.type !== SECRET_TYPE && (types?.includes(atom.type) ?? true) && placeOfMatch(atom, terms));
+  const hasNameMatch = (atom: ShownAtom): boolean => placeOfMatch(atom, terms) === 'name';
+  return uniqBy([...pending, ...indexed], ({ id }) => id)
+    .sort((a, b) => Number(hasNameMatch(b)) - Number(hasNameMatch(a)))
+    .slice(0, limit)
+    .map((atom) => ({ atom, name: highlight(atom.name ?? '', terms), snippet: snippetOf(atom.content ?? '', terms) }));
+}

@@ -1,0 +1,149 @@
+import { throttle, uniq } from 'es-toolkit';
+import type { Transport } from '#shared/http/transport.ts';
+import type { ReplicaStatus } from '#shared/ipc/replica.ts';
+import type { IndexHost } from './search/index-host.ts';
+import { createIndexer, type Indexer } from './search/indexer.ts';
+import { describeStatus, takeCensus } from './status.ts';
+import { compactIfDue } from './store/compaction.ts';
+import type { Store } from './store/store.ts';
+import { serverNow } from './sync/context.ts';
+import { isReadingOwn } from './sync/own-listing.ts';
+import { planSweep } from './sync/plan.ts';
+import { type Sync, type SyncTimings, startSync } from './sync/sync.ts';
+import { Overlay } from './view/overlay.ts';
+import type { PendingEdits } from './view/pending-edits.ts';
+import { createReleaser, type Releaser } from './view/release.ts';
+import { createView, type View } from './view/view.ts';
+
+/** Timers hold 32 bits, and stand still while the computer sleeps. */
+const LONGEST_EXPIRY_WAIT_MS = 600_000;
+
+export interface Timings extends SyncTimings {
+  /** The least time between two notices of status, or of what listings have brought. */
+  noticeMs: number;
+  /** From a change to indexing and compaction, so that many share one start of the index. */
+  upkeepMs: number;
+  /** From the last search to ending the index's worker. */
+  searchRestMs: number;
+}
+
+export type Notice =
+  | { type: 'status'; status: ReplicaStatus }
+  | { type: 'change' }
+  | { type: 'feed'; types: string[] }
+  | { type: 'release'; keys: string[] };
+
+export interface SessionOptions {
+  userId: string;
+  transport: Transport;
+  indexHost: IndexHost;
+  edits: PendingEdits;
+  timings: Timings;
+  signal: AbortSignal;
+  onNotice(notice: Notice): void;
+  onFault(thrown: unknown): void;
+}
+
+/** All that runs on one opening of the store. */
+export interface Session {
+  view: View;
+  sync: Sync;
+  indexer: Indexer;
+  releaser: Releaser;
+}
+
+export function startSession(store: Store, options: SessionOptions): Session {
+  const { userId, edits, timings, signal, onNotice, onFault } = options;
+  const view = createView(store, new Overlay(store, edits, userId));
+  const indexer = createIndexer(store, options.indexHost, timings.searchRestMs);
+  let census = takeCensus(store);
+  let censusVersion = store.version;
+  let announcedVersion = store.version;
+  let wasReadingOwn = false;
+  let expiryTimer: ReturnType<typeof setTimeout> | undefined;
+
+  function announceChange(): void {
+    if (announcedVersion !== store.version) onNotice({ type: 'change' });
+    announcedVersion = store.version;
+  }
+
+  function watchExpiry(): void {
+    clearTimeout(expiryTimer);
+    if (census.nextExpiry === Infinity) return;
+    const onTime = (): void => {
+      if (serverNow(store) >= census.nextExpiry) {
+        census = takeCensus(store);
+        onNotice({ type: 'change' });
+        sync.plan(() => planSweep(store));
+      }
+      publish();
+    };
+    expiryTimer = setTimeout(onTime, Math.min(census.nextExpiry - serverNow(store), LONGEST_EXPIRY_WAIT_MS));
+  }
+
+  const publish = throttle(
+    () => {
+      announceChange();
+      releaser.update();
+      if (censusVersion !== store.version) census = takeCensus(store);
+      censusVersion = store.version;
+      watchExpiry();
+      const status = describeStatus(store, sync, census);
+      // `live` also promises that a kill loses nothing; the commit publishes again.
+      if (status.state !== 'live' || store.isSaved) onNotice({ type: 'status', status });
+    },
+    timings.noticeMs,
+    { signal },
+  );
+
+  async function keepUp(): Promise<void> {
+    if (isReadingOwn(store.jobs)) return;
+    await store.commit();
+    const { nextSerial, retiredCount } = store.committed;
+    // A search reports what is wrong with the index. Browsing and syncing go on without it.
+    if (store.progress.indexedAt !== nextSerial + retiredCount) await indexer.catchUp().catch(() => {});
+    store.progress.indexedAt = nextSerial + retiredCount;
+    await compactIfDue(store, retiredCount);
+    await store.commit();
+    view.rest();
+  }
+  const upkeep = throttle(() => keepUp().catch(onFault), timings.upkeepMs, { signal, edges: ['trailing'] });
+
+  const releaser = createReleaser({
+    store,
+    edits,
+    plan: (change) => sync.plan(change),
+    onRelease(keys) {
+      onNotice({ type: 'release', keys });
+      onNotice({ type: 'change' });
+    },
+  });
+
+  const sync = startSync({
+    ...options,
+    store,
+    beforeCatchUp() {
+      const applied = edits.applied();
+      return () => releaser.giveUpOn(applied);
+    },
+    onProgress(batch) {
+      if (signal.aborted) return;
+      if (batch) {
+        announceChange();
+        onNotice({ type: 'feed', types: uniq(batch.changes.flatMap(({ atom }) => atom?.type ?? [])) });
+      }
+      if (!store.isSaved) upkeep();
+      if (wasReadingOwn && !isReadingOwn(store.jobs)) upkeep.flush();
+      wasReadingOwn = isReadingOwn(store.jobs);
+      publish();
+    },
+  });
+
+  signal.addEventListener('abort', () => {
+    clearTimeout(expiryTimer);
+    indexer.stop();
+  });
+  upkeep();
+  publish();
+  return { view, sync, indexer, releaser };
+}

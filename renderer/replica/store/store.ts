@@ -1,0 +1,200 @@
+import { chunk, Mutex, range, uniq } from 'es-toolkit';
+import type { Atom } from '#shared/worklyn/atom.ts';
+import { JobQueue } from '../sync/job-queue.ts';
+import { Catalog, Flag } from './catalog.ts';
+import { DamagedStoreError, type Database, type Head, type LogEntry, type Progress, writeCommit } from './database.ts';
+import { Link } from './links.ts';
+import { packSegment, SEGMENT_SIZE, segmentOf, unpackAtom } from './segments.ts';
+
+const CHECKPOINT_BLOCK_ROWS = 25_000;
+
+/**
+ * The confirmed atoms, the feed cursor and the crawl's queue. Changes are made in memory inside `transact`, and
+ * `commit` writes all finished transactions in one of IndexedDB's, so the disk always holds a state that once was.
+ * After a failed commit the store must be opened again.
+ */
+export class Store {
+  catalog: Catalog;
+  readonly jobs = new JobQueue();
+  /** What is on disk. */
+  committed: Head;
+  /** Rises with each change to a row. */
+  version = 0;
+  readonly #database: Database;
+  readonly #head: Head;
+  readonly #lock = new Mutex();
+  readonly #unwritten = new Map<number, Atom>();
+  readonly #markedRows = new Set<number>();
+  #savedVersion = 0;
+  #firstNewRow: number;
+  #serialsToWipe: number[] = [];
+  #writing = Promise.resolve();
+  #waiting: Promise<void> | undefined;
+
+  constructor(database: Database, head: Head, log: LogEntry[]) {
+    this.#database = database;
+    this.#head = head;
+    this.committed = structuredClone(head);
+    const blocks = log.flatMap(({ block }) => block ?? []);
+    this.catalog = new Catalog(head.seed, head.words, blocks);
+    this.#firstNewRow = this.catalog.size;
+    for (const { marks = [], jobs = [] } of log) {
+      for (const [serial, flags, retired] of chunk(marks, 3)) {
+        const row = this.catalog.findSerial(serial!);
+        this.catalog.rows.flags[row] = flags!;
+        this.catalog.rows.retired[row] = retired!;
+      }
+      this.jobs.replay(jobs);
+    }
+  }
+
+  /** Change it in place; it is saved with the next commit. */
+  get progress(): Progress {
+    return this.#head.progress;
+  }
+
+  get isSaved(): boolean {
+    return this.#savedVersion === this.version && this.committed.progress.cursor === this.progress.cursor;
+  }
+
+  get unwrittenCount(): number {
+    return this.#unwritten.size;
+  }
+
+  /** Row numbers hold only inside one transaction, or until the next `await`. Serials hold for good. */
+  async transact<Value>(change: () => Value | Promise<Value>): Promise<Value> {
+    await this.#lock.acquire();
+    try {
+      return await change();
+    } finally {
+      this.#lock.release();
+    }
+  }
+
+  put(atom: Atom, key: number, isOwn: boolean): number {
+    const old = this.catalog.find(key);
+    const kept = old < 0 ? 0 : this.catalog.rows.flags[old]! & (Flag.shared | Flag.unlisted);
+    if (old >= 0) this.#retire(old);
+    const serial = this.#head.nextSerial++;
+    this.#unwritten.set(serial, atom);
+    this.version++;
+    return this.catalog.add(atom, key, serial, kept | (isOwn ? Flag.own : 0));
+  }
+
+  /** The text of all its versions leaves the disk with the next commit. */
+  remove(row: number): void {
+    this.#retire(row);
+    for (const version of this.catalog.links.all(this.catalog.rows.key[row]!, Link.self)) this.wipe(version);
+  }
+
+  /** Frees the space of a retired row. */
+  wipe(row: number): void {
+    if (this.catalog.has(row, Flag.wiped)) return;
+    this.setFlag(row, Flag.wiped, true);
+    if (row < this.#firstNewRow) this.#serialsToWipe.push(this.catalog.rows.serial[row]!);
+  }
+
+  setFlag(row: number, flag: number, isSet: boolean): void {
+    const { flags } = this.catalog.rows;
+    const next = isSet ? flags[row]! | flag : flags[row]! & ~flag;
+    if (next === flags[row]) return;
+    flags[row] = next;
+    this.version++;
+    if (row < this.#firstNewRow) this.#markedRows.add(row);
+  }
+
+  /** `undefined` for a version that has been wiped. */
+  async read(serials: readonly number[]): Promise<(Atom | undefined)[]> {
+    const unwritten = serials.map((serial) => this.#unwritten.get(serial));
+    const ids = uniq(serials.filter((_, at) => !unwritten[at]).map(segmentOf));
+    const found = ids.length > 0 ? await this.#database.segments.bulkGet(ids) : [];
+    const segments = new Map(ids.map((id, at) => [id, found[at]]));
+    return serials.map((serial, at) => unwritten[at] ?? this.#unpack(segments.get(segmentOf(serial)), serial));
+  }
+
+  async readRows(rows: readonly number[]): Promise<Atom[]> {
+    const atoms = await this.read(rows.map((row) => this.catalog.rows.serial[row]!));
+    return atoms.filter((atom) => atom !== undefined);
+  }
+
+  /** Callers who come while a write is under way share the next one. */
+  commit(): Promise<void> {
+    this.#waiting ??= this.#writeNext(() => {
+      this.#waiting = undefined;
+      return { entries: this.#takeLogEntries(), replacesLog: false };
+    });
+    return this.#waiting;
+  }
+
+  /** Rewrites the log, so that it loads fast, without the wiped rows that were retired up to `forgetUntil`. */
+  checkpoint(forgetUntil: number): Promise<void> {
+    return this.#writeNext(() => {
+      this.#takeLogEntries();
+      const old = this.catalog;
+      const kept = old.where((row) => !old.has(row, Flag.wiped) || old.rows.retired[row]! > forgetUntil);
+      const blocks = chunk(kept, CHECKPOINT_BLOCK_ROWS).map((rows) => old.slice(rows));
+      this.catalog = new Catalog(this.#head.seed, this.#head.words, blocks);
+      this.version++;
+      return { entries: [...blocks.map((block) => ({ block })), { jobs: this.jobs.snapshot() }], replacesLog: true };
+    });
+  }
+
+  #retire(row: number): void {
+    this.setFlag(row, Flag.live, false);
+    this.catalog.rows.retired[row] = ++this.#head.retiredCount;
+  }
+
+  #unpack(segment: Uint8Array | undefined, serial: number): Atom | undefined {
+    const row = this.catalog.findSerial(serial);
+    try {
+      const atom = unpackAtom(segment!, serial);
+      if (row < 0 || this.catalog.keyOf(atom.id) === this.catalog.rows.key[row]) return atom;
+    } catch {
+      if (row < 0 || this.catalog.has(row, Flag.wiped)) return undefined;
+    }
+    throw new DamagedStoreError('An atom is missing or unreadable.');
+  }
+
+  #takeLogEntries(): LogEntry[] {
+    const { catalog } = this;
+    const { serial, flags, retired } = catalog.rows;
+    const block = catalog.size > this.#firstNewRow ? catalog.slice(range(this.#firstNewRow, catalog.size)) : undefined;
+    const marks = [...this.#markedRows].flatMap((row) => [serial[row]!, flags[row]!, retired[row]!]);
+    const jobs = this.jobs.takeChanges();
+    this.#markedRows.clear();
+    return block || marks.length + jobs.length > 0 ? [{ block, marks, jobs }] : [];
+  }
+
+  #packNewRows(): Map<number, Uint8Array> {
+    const { catalog } = this;
+    const segments = new Map<number, Uint8Array>();
+    for (const rows of chunk(range(this.#firstNewRow, catalog.size), SEGMENT_SIZE)) {
+      const serials = rows.map((row) => catalog.rows.serial[row]!);
+      const atoms = rows.map((row, at) =>
+        catalog.has(row, Flag.wiped) ? undefined : this.#unwritten.get(serials[at]!),
+      );
+      if (atoms.some(Boolean)) segments.set(segmentOf(serials[0]!), packSegment(atoms));
+    }
+    this.#head.nextSerial = Math.ceil(this.#head.nextSerial / SEGMENT_SIZE) * SEGMENT_SIZE;
+    return segments;
+  }
+
+  #writeNext(takeLog: () => { entries: LogEntry[]; replacesLog: boolean }): Promise<void> {
+    this.#writing = this.#writing.then(async () => {
+      const commit = await this.transact(() => {
+        const segments = this.#packNewRows();
+        const wipes = this.#serialsToWipe;
+        const { entries, replacesLog } = takeLog();
+        this.#serialsToWipe = [];
+        this.#firstNewRow = this.catalog.size;
+        this.#head.logLength = entries.length + (replacesLog ? 0 : this.#head.logLength);
+        return { head: structuredClone(this.#head), segments, wipes, entries, replacesLog, version: this.version };
+      });
+      await writeCommit(this.#database, commit);
+      this.committed = commit.head;
+      this.#savedVersion = commit.version;
+      for (const serial of this.#unwritten.keys()) if (serial < commit.head.nextSerial) this.#unwritten.delete(serial);
+    });
+    return this.#writing;
+  }
+}

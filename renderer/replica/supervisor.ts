@@ -1,0 +1,95 @@
+import { createBackoff } from '#shared/http/backoff.ts';
+import { OPENING_STATUS } from '#shared/ipc/replica.ts';
+import { messageOf } from '#shared/result.ts';
+import { type Session, type SessionOptions, startSession } from './session.ts';
+import { takeCensus } from './status.ts';
+import { DamagedStoreError, defineDatabase, readDatabase } from './store/database.ts';
+import { Store } from './store/store.ts';
+
+const STABLE_AFTER_MS = 60_000;
+/** One failure to open may be passing. */
+const TRIES_BEFORE_REBUILD = 2;
+
+export interface SupervisorOptions extends Omit<SessionOptions, 'onFault'> {
+  databaseName: string;
+}
+
+/** Runs `work` on the open store. If the store fails under it, it runs again on the reopened or rebuilt one. */
+export type WithSession = <Value>(work: (session: Session) => Value | Promise<Value>) => Promise<Value>;
+
+function isFull(thrown: unknown): boolean {
+  const { name, inner } = (thrown ?? {}) as { name?: string; inner?: Error };
+  return [name, inner?.name].includes('QuotaExceededError');
+}
+
+function problemOf(thrown: unknown): string {
+  if (isFull(thrown)) return 'The disk is full, so the offline copy cannot be kept up to date. Free some space.';
+  return `The offline copy cannot be used (${messageOf(thrown)}). It is being repaired.`;
+}
+
+/** Keeps a store open: reopens it after a failed write, and rebuilds one that is damaged, wiped or will not open. */
+export function superviseStore(options: SupervisorOptions): WithSession {
+  const { signal, onNotice } = options;
+  const backoff = createBackoff({ firstMs: 50, longestMs: STABLE_AFTER_MS });
+  let current = Promise.withResolvers<Session & Pick<SessionOptions, 'signal' | 'onFault'>>();
+  let failedOpenings = 0;
+  let isDamaged = false;
+  let atoms = 0;
+
+  /** Resolves with what went wrong. */
+  async function runOnce(): Promise<unknown> {
+    const database = defineDatabase(options.databaseName);
+    const fault = Promise.withResolvers<unknown>();
+    const ended = new AbortController();
+    const onFault = (thrown: unknown): void => {
+      if (ended.signal.aborted) return;
+      ended.abort();
+      if (failedOpenings === 0) current = Promise.withResolvers();
+      fault.resolve(thrown);
+    };
+    signal.addEventListener('abort', onFault, { signal: ended.signal });
+    try {
+      if (isDamaged || failedOpenings >= TRIES_BEFORE_REBUILD) await database.delete();
+      failedOpenings++;
+      const { head, log } = await readDatabase(database);
+      database.on('close', () => onFault(new Error('it was closed')));
+      const sessionOptions = { ...options, signal: ended.signal, onFault };
+      const session = startSession(new Store(database, head, log), sessionOptions);
+      failedOpenings = 0;
+      current.resolve({ ...session, ...sessionOptions });
+      onNotice({ type: 'change' });
+      await fault.promise;
+      atoms = takeCensus(session.view.store).atoms;
+    } catch (thrown) {
+      if (isFull(thrown)) failedOpenings = 1;
+      onFault(thrown);
+    }
+    database.close();
+    return fault.promise;
+  }
+
+  async function run(): Promise<void> {
+    while (!signal.aborted) {
+      const startedAt = performance.now();
+      const thrown = await runOnce();
+      if (signal.aborted) return;
+      isDamaged = thrown instanceof DamagedStoreError;
+      onNotice({ type: 'status', status: { ...OPENING_STATUS, atoms, state: 'offline', problem: problemOf(thrown) } });
+      if (performance.now() - startedAt > STABLE_AFTER_MS) backoff.reset();
+      await backoff.wait(signal);
+    }
+  }
+
+  void run();
+  return async (work) => {
+    for (;;) {
+      const session = await current.promise;
+      try {
+        return await work(session);
+      } catch (thrown) {
+        if (thrown instanceof DamagedStoreError) session.onFault(thrown);
+        if (!session.signal.aborted) throw thrown;
+      }
+    }
+  };
+}

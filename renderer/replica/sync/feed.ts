@@ -1,0 +1,90 @@
+import type { CallResult } from '#shared/http/call.ts';
+import { success } from '#shared/result.ts';
+import { type FeedEvent, followChanges, pullChanges, readHead } from '#shared/worklyn/sync-client.ts';
+import { applyChanges, type ChangeBatch } from './apply-changes.ts';
+import { type SyncContext, setAside } from './context.ts';
+import { planFullRead } from './plan.ts';
+
+/** Past this many waiting events, pages are the cheaper way, and the only one that waits for the disk. */
+const MAX_WAITING_EVENTS = 2000;
+
+export interface FeedOptions {
+  signal: AbortSignal;
+  idleMs: number;
+  /** Resolves when the store has room for more. */
+  onApplied(batch?: ChangeBatch): Promise<void>;
+  onHeard(): void;
+}
+
+async function readAgain(context: SyncContext, { signal, onApplied }: FeedOptions): Promise<CallResult<void>> {
+  const head = await readHead(context.transport, signal);
+  if (!head.ok) return head;
+  await context.store.transact(() => planFullRead(context, head.value));
+  await onApplied();
+  return success();
+}
+
+/** Pulls pages up to the head, each while the one before it is stored. */
+export async function catchUp(context: SyncContext, options: FeedOptions): Promise<CallResult<void>> {
+  const { store, transport } = context;
+  let since = store.progress.cursor;
+  if (since === null) return readAgain(context, options);
+  for (let next = pullChanges(transport, since, options.signal); ; ) {
+    const pull = await next;
+    // A page of the feed cannot be made smaller, but one of a listing can.
+    if (pull.ok ? pull.value.reload : pull.code === 'oversized') return readAgain(context, options);
+    if (!pull.ok) return pull;
+    const { changes, malformed, cursor, more } = pull.value;
+    if (more) next = pullChanges(transport, cursor, options.signal);
+    if (cursor !== since) {
+      const batch = { changes, malformed, cursor, hasGaps: cursor - since !== changes.length };
+      await applyChanges(context, batch);
+      await options.onApplied(batch);
+    }
+    if (!more) return success();
+    since = cursor;
+  }
+}
+
+/** Follows one connection of the stream. True when it was left on purpose, for a pull. */
+export async function follow(context: SyncContext, options: FeedOptions): Promise<boolean> {
+  const leave = new AbortController();
+  let received = context.store.progress.cursor ?? 0;
+  let hasGaps = false;
+  let waiting: ChangeBatch | undefined;
+  let applying = Promise.resolve();
+
+  const batchUpTo = (cursor: number): ChangeBatch => {
+    if (!waiting) {
+      const batch: ChangeBatch = { changes: [], malformed: [], cursor, hasGaps };
+      waiting = batch;
+      applying = applying.then(async () => {
+        waiting = undefined;
+        await applyChanges(context, batch);
+        await options.onApplied(batch);
+      });
+      applying.catch(() => leave.abort());
+    }
+    hasGaps ||= cursor !== received + 1;
+    received = cursor;
+    if (waiting.changes.length >= MAX_WAITING_EVENTS) leave.abort();
+    return Object.assign(waiting, { cursor, hasGaps });
+  };
+
+  const onEvent = (event: FeedEvent): void => {
+    if (leave.signal.aborted) return;
+    options.onHeard();
+    if (event.type === 'change') {
+      if (event.change.cursor > received) batchUpTo(event.change.cursor).changes.push(event.change);
+    } else if (event.type === 'malformed') {
+      if ((event.cursor ?? 0) > received) batchUpTo(event.cursor!).malformed.push(event.data);
+      else setAside(context, [event.data]);
+    } else if (event.type === 'reload' || event.head !== received) leave.abort();
+    else hasGaps = false;
+  };
+
+  const signal = AbortSignal.any([options.signal, leave.signal]);
+  await followChanges(context.transport, received, { signal, idleMs: options.idleMs, onEvent });
+  await applying;
+  return leave.signal.aborted;
+}

@@ -1,0 +1,43 @@
+import { type Catalog, Flag } from '../store/catalog.ts';
+import { Link } from '../store/links.ts';
+import type { Store } from '../store/store.ts';
+import { rowsBelow } from './access.ts';
+import { serverNow } from './context.ts';
+import { planCheck } from './plan.ts';
+
+/** Rows that no held atom gives access to, so that a feed which names only roots could not tell of their loss. */
+function findStrays(catalog: Catalog): number[] {
+  const { target, kind, row: rowOf } = catalog.links.columns;
+  const entrances = new Set(catalog.where((row) => catalog.has(row, Flag.live | Flag.shared)));
+  // Siblings share their fate, so one stands for all.
+  const orphanByParent = new Map<number, number>();
+  for (let link = 0; link < catalog.links.size; link++) {
+    const row = rowOf[link]!;
+    if (!catalog.has(row, Flag.live) || kind[link] === Link.self || kind[link] === Link.referrer) continue;
+    const holder = catalog.find(target[link]!);
+    if (!catalog.has(row, Flag.own)) {
+      if (catalog.has(holder, Flag.own)) entrances.add(row);
+    } else if (holder < 0 && kind[link] === Link.child) orphanByParent.set(target[link]!, row);
+  }
+  const keys = [...entrances].map((row) => catalog.rows.key[row]!);
+  const reached = rowsBelow(catalog, keys).union(entrances);
+  const isUnreached = (row: number): boolean =>
+    catalog.has(row, Flag.live) && !catalog.has(row, Flag.own) && !reached.has(row);
+  return [...orphanByParent.values(), ...catalog.where(isUnreached)];
+}
+
+/** One that has atoms below it is kept, hidden, as their link to the root. */
+function isExpiredLeaf(catalog: Catalog, row: number, now: number): boolean {
+  return catalog.rows.expires[row]! <= now && rowsBelow(catalog, [catalog.rows.key[row]!]).size === 0;
+}
+
+/** Runs only after every listing has been read to its end, and the feed has been read past them. */
+export async function sweep(store: Store): Promise<void> {
+  const { catalog } = store;
+  for (const row of catalog.where((row) => catalog.has(row, Flag.live | Flag.own | Flag.doubted))) store.remove(row);
+  const now = serverNow(store);
+  const unsure = catalog.where(
+    (row) => catalog.has(row, Flag.live) && (catalog.has(row, Flag.doubted) || isExpiredLeaf(catalog, row, now)),
+  );
+  for (const { id } of await store.readRows([...unsure, ...findStrays(catalog)])) planCheck(store, id);
+}

@@ -1,0 +1,58 @@
+import type { Store } from '../store/store.ts';
+import { Priority } from '../sync/job-queue.ts';
+import { planCheck } from '../sync/plan.ts';
+import type { PendingEdits, ShownEdit } from './pending-edits.ts';
+
+export interface Releaser {
+  /** Lets go of the applied edits that the confirmed atoms on disk now hold, and plans a read for those that need one. */
+  update(): void;
+  /** The feed has been read to its head without reaching these, which were applied before: it will never. */
+  giveUpOn(edits: ShownEdit[]): void;
+}
+
+export interface ReleaserOptions {
+  store: Store;
+  edits: PendingEdits;
+  plan(change: () => void): void;
+  onRelease(keys: string[]): void;
+}
+
+/** Decides when an edit that the server has applied may leave the overlay. */
+export function createReleaser({ store, edits, plan, onRelease }: ReleaserOptions): Releaser {
+  /** By key: whether the read of its atom is in the queue yet. */
+  const rereads = new Map<string, boolean>();
+
+  function reread(waiting: ShownEdit[]): void {
+    const unplanned = waiting.filter(({ key }) => !rereads.has(key));
+    if (unplanned.length === 0) return;
+    for (const { key } of unplanned) rereads.set(key, false);
+    plan(() => {
+      for (const { key, patch } of unplanned) {
+        planCheck(store, patch.id, Priority.roots);
+        rereads.set(key, true);
+      }
+    });
+  }
+
+  function isInFeed({ applied }: ShownEdit): boolean {
+    return typeof applied === 'number' && applied > store.progress.followedFrom;
+  }
+
+  function isConfirmed(edit: ShownEdit): boolean {
+    if (rereads.get(edit.key)) return store.isSaved && !store.jobs.get(`check ${edit.patch.id}`);
+    return isInFeed(edit) && Number(edit.applied) <= (store.committed.progress.cursor ?? -1);
+  }
+
+  return {
+    update() {
+      const keys = edits.applied().flatMap((edit) => (isConfirmed(edit) ? edit.key : []));
+      for (const key of keys) {
+        edits.remove(key);
+        rereads.delete(key);
+      }
+      if (keys.length > 0) onRelease(keys);
+      if (store.progress.cursor !== null) reread(edits.applied().filter((edit) => !isInFeed(edit)));
+    },
+    giveUpOn: (earlier) => reread(earlier.filter((edit) => !isConfirmed(edit))),
+  };
+}
