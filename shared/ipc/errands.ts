@@ -1,3 +1,146 @@
-export const errandsMethods = {};
-export type ErrandsEvents = Record<never, never>;
-export type ErrandsStates = Record<never, never>;
+import { z } from 'zod';
+import { type AgentsState, accessLevelSchema } from '../agents/agent.ts';
+import { route } from '../http/transport.ts';
+import type { Result } from '../result.ts';
+import { errandRequestSchema, runStatusSchema } from '../worklyn/errand.ts';
+import { method } from './method.ts';
+
+export const MAX_CONCURRENCY = 8;
+export const MAX_NAME_CHARACTERS = 100;
+
+/** The screen that shows a run. */
+export function runRoute(id: string): string {
+  return route`/errands/${id}`;
+}
+
+const allowedFolderSchema = z.object({ path: z.string(), access: accessLevelSchema });
+export type AllowedFolder = z.infer<typeof allowedFolderSchema>;
+
+/** One set for every workspace, and changed on this computer only. */
+export const computerSettingsSchema = z.object({
+  name: z.string().trim().min(1).max(MAX_NAME_CHARACTERS),
+  paused: z.boolean(),
+  askFirst: z.boolean(),
+  concurrency: z.int().min(1).max(MAX_CONCURRENCY),
+  folders: z.array(allowedFolderSchema),
+  /** Folders whose own code may run, where an agent cannot be kept from running it. */
+  trusted: z.array(z.string()),
+});
+export type ComputerSettings = z.infer<typeof computerSettingsSchema>;
+
+/** What an errand was handed over from. */
+const originSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('atom'), atomId: z.string(), atomType: z.string() }),
+  z.object({ kind: z.literal('irene'), agentId: z.string(), sessionId: z.string() }),
+]);
+export type Origin = z.infer<typeof originSchema>;
+
+export const runSummarySchema = z.object({
+  id: z.string(),
+  workspaceId: z.string(),
+  /** The start of the prompt, on one line. */
+  title: z.string(),
+  place: z.enum(['here', 'computer', 'cloud']),
+  device: z.string().optional(),
+  agent: z.string(),
+  model: z.string().optional(),
+  thinking: errandRequestSchema.shape.thinking,
+  folder: z.string().optional(),
+  /** What the agent was allowed. Only a run that got as far as its agent has it. */
+  access: accessLevelSchema.optional(),
+  /** The conversation that it was asked in, or the id of the run that replies began with. */
+  thread: z.string().optional(),
+  origin: originSchema.optional(),
+  status: runStatusSchema,
+  waitingFor: z.enum(['resume', 'approval', 'agents', 'turn', 'server']).optional(),
+  /** When a wait for `resume` or `approval` runs out, in milliseconds since 1970. */
+  expiresAt: z.number().optional(),
+  startedAt: z.string(),
+  endedAt: z.string().optional(),
+  /** Whether the server has the ending of a run here. `undelivered` is final. */
+  delivery: z.enum(['pending', 'delivered', 'undelivered']).optional(),
+  /** How the server ended a run that this computer had not reported. */
+  closedAs: runStatusSchema.optional(),
+  /** The user has looked at it since it ended. */
+  seen: z.boolean(),
+});
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+export const runSchema = runSummarySchema.extend({
+  prompt: z.string(),
+  /** Whole for a run here; from elsewhere, the end that the server kept. */
+  answer: z.string().optional(),
+  /** The agent is stuck, and its answer asks something. */
+  isQuestion: z.boolean().optional(),
+  denials: z.array(z.object({ tool: z.string(), detail: z.string() })).optional(),
+  problem: z.object({ code: z.string(), error: z.string() }).optional(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+const stepSchema = z.object({
+  /** Counts from 0, so a first step above 0 shows that earlier ones were dropped. */
+  number: z.int(),
+  kind: z.enum(['text', 'reasoning', 'output', 'tool', 'denial']),
+  /** For a tool or a denial, the command or path. */
+  text: z.string(),
+  tool: z.string().optional(),
+  callId: z.string().optional(),
+  result: z.object({ output: z.string(), isError: z.boolean() }).optional(),
+});
+export type Step = z.infer<typeof stepSchema>;
+
+/** The latest steps of a run, and for a followed one the line to resume from. */
+export const activitySchema = z.object({ steps: z.array(stepSchema), nextLine: z.int() });
+export type Activity = z.infer<typeof activitySchema>;
+
+const startSchema = z.object({
+  workspaceId: z.string(),
+  request: errandRequestSchema,
+  origin: originSchema.optional(),
+  /** A run here whose agent session this one continues. */
+  replyTo: z.string().optional(),
+});
+export type ErrandStart = z.infer<typeof startSchema>;
+
+const runId = z.object({ id: z.string() });
+
+export const errandsMethods = {
+  'errands.start': method(startSchema).returns<Result<Run>>(),
+  /** Newest first. */
+  'errands.list': method(z.object({ workspaceId: z.string() })).returns<RunSummary[]>(),
+  'errands.get': method(runId).returns<Run | undefined>(),
+  'errands.steps': method(runId).returns<Step[]>(),
+  'errands.stop': method(runId).returns<Result>(),
+  'errands.decide': method(runId.extend({ allow: z.boolean() })).returns(),
+  'errands.markSeen': method(z.object({ ids: z.array(z.string()) })).returns(),
+  'errands.trustFolderOf': method(runId).returns<Result>(),
+  'errands.showFolderOf': method(runId).returns(),
+  /** Makes the sample folder if it is not there, and gives its path unless the user has disallowed it. */
+  'errands.sampleFolder': method(z.void()).returns<string | undefined>(),
+  'computer.change': method(computerSettingsSchema.partial()).returns<Result>(),
+  /** With no path, the system's folder dialog asks for one. */
+  'computer.allowFolder': method(z.object({ path: z.string().optional() })).returns<Result>(),
+  'computer.findAgents': method(z.void()).returns(),
+};
+
+export type ErrandsEvents = {
+  /** These runs, or their steps, are worth reading again. */
+  'errands.changed': { runs: string[]; steps: string[] };
+};
+
+export interface DeviceState {
+  id: string;
+  /** The last heartbeat was acknowledged, and the work stream is open. */
+  live: boolean;
+  problem?: string;
+}
+
+export type ErrandsStates = {
+  computer: {
+    settings: ComputerSettings;
+    home: string;
+    discovery: AgentsState;
+    /** By workspace id. */
+    devices: Record<string, DeviceState>;
+  };
+};

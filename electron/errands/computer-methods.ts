@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import type { ComputerSettings } from '#shared/ipc/errands.ts';
+import { failure, messageOf, type Result, success } from '#shared/result.ts';
+import { makeSampleFolder } from '../agents/built-in/sample-folder.ts';
+import { isWithin, locate } from '../folders/paths.ts';
+import { entryFor } from '../folders/policy.ts';
+import type { Computer } from '../runs/context.ts';
+import type { Platform } from '../services.ts';
+
+const SAMPLE_FOLDER_NAME = 'Worklyn Sample';
+
+export function changeSettings({ settings }: Computer, change: Partial<ComputerSettings>): Result {
+  try {
+    settings.update(change);
+    return success();
+  } catch (thrown) {
+    return failure('disk', `The setting cannot be saved (${messageOf(thrown)}).`);
+  }
+}
+
+/** It lies in home, where the default policy allows it and its owner can find it. */
+export async function prepareSampleFolder({ policy, log }: Computer): Promise<string | undefined> {
+  const rules = await policy();
+  const path = join(rules.home, SAMPLE_FOLDER_NAME);
+  if (!entryFor(rules, path).ok) return undefined;
+  try {
+    makeSampleFolder(path);
+    return path;
+  } catch (thrown) {
+    log.warn('sample folder not made', { code: (thrown as NodeJS.ErrnoException).code });
+    return undefined;
+  }
+}
+
+async function allowFolder(computer: Computer, typed: string): Promise<Result> {
+  const { home, profile } = await computer.policy();
+  const { path, exists } = await locate(typed, home);
+  if (!exists) return failure('folderMissing', `There is no folder ${typed.trim()} on this computer.`);
+  if (isWithin(path, profile))
+    return failure('forbidden', 'The profile of Worklyn Companion is never open to errands.');
+  const { folders } = computer.settings.getState();
+  if (folders.some((folder) => folder.path === path)) return failure('nameTaken', `${path} is already in the list.`);
+  return changeSettings(computer, { folders: [...folders, { path, access: 'default' }] });
+}
+
+export function serveComputerMethods({ ipc, desktop }: Pick<Platform, 'ipc' | 'desktop'>, computer: Computer): void {
+  ipc.handle('computer.change', (change) => changeSettings(computer, change));
+  ipc.handle('computer.findAgents', () => computer.agents.refresh());
+  ipc.handle('computer.allowFolder', async ({ path }) => {
+    const chosen = path ?? (await desktop.pickFolder());
+    return chosen === undefined ? success() : allowFolder(computer, chosen);
+  });
+  ipc.handle('errands.sampleFolder', () => prepareSampleFolder(computer));
+}

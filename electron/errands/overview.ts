@@ -1,0 +1,90 @@
+import { pick, throttle } from 'es-toolkit';
+import { createStore } from 'zustand/vanilla';
+import type { ErrandsStates } from '#shared/ipc/errands.ts';
+import { isOver } from '#shared/worklyn/errand.ts';
+import type { Computer } from '../runs/context.ts';
+import type { StoredRun } from '../runs/stored-run.ts';
+import type { Platform } from '../services.ts';
+import { changeSettings } from './computer-methods.ts';
+import type { Station } from './station.ts';
+import { traySection } from './tray.ts';
+
+const REDRAW_MS = 80;
+
+type ComputerState = ErrandsStates['computer'];
+
+/** Keeps the window and the tray told of what the stations do. */
+export interface Overview {
+  getState(): ComputerState;
+  subscribe(listener: () => void): () => void;
+  /** With no state, the workspace is forgotten. */
+  setDevice(workspaceId: string, device?: ComputerState['devices'][string]): void;
+  changed(what: 'runs' | 'steps', id: string): void;
+}
+
+/** The runs that wait or run on this computer. */
+export function runsHere(stations: Map<string, Station>): StoredRun[] {
+  return [...stations.values()]
+    .flatMap(({ journal }) => journal.openRuns())
+    .filter(({ place, status }) => place === 'here' && !isOver(status));
+}
+
+export function showOverview(
+  { ipc, tray, desktop }: Pick<Platform, 'ipc' | 'tray' | 'desktop'>,
+  computer: Computer,
+  stations: Map<string, Station>,
+): Overview {
+  const { settings, agents, home } = computer;
+  const discovery = (): ComputerState['discovery'] => pick(agents.getState(), ['agents', 'settled']);
+  const state = createStore<ComputerState>(() => ({
+    settings: settings.getState(),
+    home,
+    discovery: discovery(),
+    devices: {},
+  }));
+  settings.subscribe((changed) => state.setState({ settings: changed }));
+  agents.subscribe(() => state.setState({ discovery: discovery() }));
+  ipc.publish('computer', state);
+
+  const trayActions = {
+    show: (route: string) => desktop.showWindow(route),
+    setPaused: (paused: boolean) => changeSettings(computer, { paused }),
+    stopAll() {
+      for (const { workspaceId, id } of runsHere(stations)) void stations.get(workspaceId)?.stop(id);
+    },
+  };
+  const changes = { runs: new Set<string>(), steps: new Set<string>() };
+  let drawn = '';
+
+  function redraw(): void {
+    if (changes.runs.size + changes.steps.size > 0) {
+      ipc.emit('errands.changed', { runs: [...changes.runs], steps: [...changes.steps] });
+    }
+    changes.runs.clear();
+    changes.steps.clear();
+    const devices = Object.values(state.getState().devices);
+    const runs = runsHere(stations);
+    const section = traySection({ runs, devices, paused: settings.getState().paused }, trayActions);
+    // Setting a tray menu closes it under the user's pointer, so it is set only when it reads differently.
+    const wording = JSON.stringify([section, runs.map(({ id }) => id)]);
+    if (wording !== drawn) tray.setSection('errands', section);
+    drawn = wording;
+  }
+  // Trailing only, so that no drawing stands between a run's arrival and its agent.
+  const redrawSoon = throttle(redraw, REDRAW_MS, { edges: ['trailing'] });
+  state.subscribe(() => redrawSoon());
+  redrawSoon();
+
+  return {
+    getState: state.getState,
+    subscribe: state.subscribe,
+    setDevice(workspaceId, device) {
+      const { [workspaceId]: _earlier, ...others } = state.getState().devices;
+      state.setState({ devices: device ? { ...others, [workspaceId]: device } : others });
+    },
+    changed(what, id) {
+      changes[what].add(id);
+      redrawSoon();
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { homedir } from 'node:os';
+import { Mutex, once } from 'es-toolkit';
+import { type Run, runRoute, runSchema } from '#shared/ipc/errands.ts';
+import { messageOf } from '#shared/result.ts';
+import { isOver } from '#shared/worklyn/errand.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { Workspace, Workspaces } from '../connections/workspace.ts';
+import { TIMINGS, type Timings } from '../device/timings.ts';
+import { until } from '../device/waiting.ts';
+import { resolvePolicy } from '../folders/policy.ts';
+import type { Computer } from '../runs/context.ts';
+import { createQueue } from '../runs/queue.ts';
+import { openSettings, realHome } from '../runs/settings.ts';
+import { failedWith } from '../runs/stored-run.ts';
+import type { Platform, Unsubscribe } from '../services.ts';
+import { agentChecks, streamCheck } from './checks.ts';
+import { prepareSampleFolder, serveComputerMethods } from './computer-methods.ts';
+import { curlExample, type LocalAddress } from './curl-example.ts';
+import { runsHere, showOverview } from './overview.ts';
+import { serveRunMethods } from './run-methods.ts';
+import { openStation, type Station } from './station.ts';
+
+/** Discovery waits for the first heartbeat's answer, but no longer than this. */
+const DISCOVERY_DELAY_MS = 1000;
+const QUIT = failedWith({
+  code: 'closed',
+  error: 'Worklyn Companion was quit during the errand, which may be partly done.',
+});
+
+export interface ErrandsOptions {
+  platform: Pick<Platform, 'profile' | 'ipc' | 'log' | 'desktop' | 'tray' | 'power' | 'lifecycle' | 'control'>;
+  workspaces: Pick<Workspaces, 'store' | 'each'>;
+  /** Its discovery is started here, once the first heartbeat has left. */
+  agents: Agents;
+  home?: string;
+  timings?: Partial<Timings>;
+}
+
+export interface Errands {
+  /** Fires once for a run, here or elsewhere, when its ending is known. */
+  onEnded(listener: (run: Run) => void): Unsubscribe;
+  /** The ended runs that were handed over from something, newest first. */
+  endedWithOrigin(workspaceId: string): Run[];
+  /** Resolves, once this computer is live on the local workspace, with shell lines that run an errand there. */
+  curlExample(address: LocalAddress): Promise<string>;
+}
+
+export function startErrands({ platform, workspaces, agents, home = homedir(), ...options }: ErrandsOptions): Errands {
+  const { desktop, lifecycle, control, log } = platform;
+  const places = { home, profile: platform.profile, env: process.env };
+  const settings = openSettings(places);
+  const stations = new Map<string, Station>();
+  const endedListeners = new Set<(run: Run) => void>();
+  const computer: Computer = {
+    settings,
+    agents,
+    log,
+    home: realHome(places),
+    timings: { ...TIMINGS, ...options.timings },
+    queue: createQueue(settings, platform.power),
+    door: new Mutex(),
+    policy: () => resolvePolicy(places, settings.getState().folders),
+    onAsk: ({ id, title }) => desktop.notify({ title: 'Run this errand?', body: title, route: runRoute(id) }),
+    onEnded(run) {
+      log.info('errand ended', { id: run.id, status: run.status, code: run.problem?.code });
+      desktop.notify({ title: `Errand ${run.status}`, body: run.title, route: runRoute(run.id) });
+      for (const listener of endedListeners) listener(runSchema.parse(run));
+    },
+  };
+  const overview = showOverview(platform, computer, stations);
+  const discover = once(() => agents.refresh());
+  setTimeout(discover, DISCOVERY_DELAY_MS).unref();
+
+  function attach(workspace: Workspace): void {
+    const { id } = workspace;
+    workspace.signal.addEventListener('abort', () => {
+      stations.delete(id);
+      overview.setDevice(id);
+    });
+    try {
+      const station = openStation(workspace, computer, (runId) => overview.changed('steps', runId));
+      stations.set(id, station);
+      overview.setDevice(id, station.device.getState());
+      station.journal.subscribe((run) => overview.changed('runs', run.id));
+      station.device.subscribe((device) => {
+        if (!workspace.signal.aborted) overview.setDevice(id, device);
+        void discover();
+      });
+      if (workspace.kind === 'local' && station.journal.isNew) void prepareSampleFolder(computer);
+    } catch (thrown) {
+      log.error('errands not started', { workspace: id });
+      const problem = `The errand files in ${workspace.folder} cannot be opened: ${messageOf(thrown)}`;
+      overview.setDevice(id, { id: '', live: false, problem });
+    }
+  }
+  workspaces.each(attach);
+
+  serveRunMethods(platform, computer, stations);
+  serveComputerMethods(platform, computer);
+  lifecycle.askBeforeQuit(() => {
+    const running = runsHere(stations).filter(({ status }) => status === 'running').length;
+    if (running === 0) return undefined;
+    return `${running === 1 ? 'An errand is' : `${running} errands are`} running, and will be stopped.`;
+  });
+  lifecycle.onQuit(async () => {
+    await Promise.all([...stations.values()].map(({ runner }) => runner.close(QUIT, { keepWaitingRuns: true })));
+  });
+  control.addStatus(() => {
+    const device = overview.getState().devices[workspaces.store.getState().shownId ?? ''];
+    return { device: { id: device?.id || null, live: device?.live ?? false } };
+  });
+  control.addChecks(async () => {
+    await agents.refresh();
+    const { devices } = overview.getState();
+    const streams = workspaces.store
+      .getState()
+      .all.flatMap(({ id, label }) => (devices[id] ? streamCheck(label, devices[id]) : []));
+    return [...streams, ...agentChecks(agents.getState())];
+  });
+
+  return {
+    onEnded(listener) {
+      endedListeners.add(listener);
+      return () => endedListeners.delete(listener);
+    },
+    endedWithOrigin(workspaceId) {
+      const journal = stations.get(workspaceId)?.journal;
+      const ended = journal?.list().filter(({ origin, status }) => origin && isOver(status)) ?? [];
+      return ended.map(({ id }) => runSchema.parse(journal?.get(id)));
+    },
+    async curlExample(address) {
+      const local = (): Station | undefined =>
+        [...stations.values()].find(({ workspace }) => workspace.kind === 'local');
+      await until(() => local()?.device.getState().live ?? false, [overview], new AbortController().signal);
+      const device = local()?.device.getState().id ?? '';
+      return curlExample(address, device, (await prepareSampleFolder(computer)) ?? 'AN-ALLOWED-FOLDER');
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { Transport } from '#shared/http/transport.ts';
+import type { ErrandStart } from '#shared/ipc/errands.ts';
+import { failure, type Result, success } from '#shared/result.ts';
+import type { ErrandRun } from '#shared/worklyn/errand.ts';
+import { startErrand } from '#shared/worklyn/errand-client.ts';
+import type { Device } from '../device/device.ts';
+import type { Journal } from './journal.ts';
+import type { Runner } from './runner.ts';
+import { firstRecord, type StoredRun } from './stored-run.ts';
+
+/** How long a start whose answer was lost is still expected on the work stream. */
+const EXPECTED_MS = 60_000;
+
+interface Expected extends ErrandStart {
+  arrivedAs?: string;
+}
+
+export interface Starter {
+  /** Asks the server for a run, once: the request has no idempotency key. */
+  start(start: ErrandStart): Promise<Result<StoredRun>>;
+  /** A run has come on the work stream. */
+  receive(run: ErrandRun): void;
+}
+
+interface StarterOptions {
+  workspaceId: string;
+  transport: Transport;
+  device: Device;
+  journal: Journal;
+  runner: Runner;
+}
+
+/**
+ * The server carries neither a reply's thread nor an origin, and a run can come on the work stream before the answer
+ * that gives its id. So a start for this computer is also recognised by what it asked for.
+ */
+export function createStarter({ workspaceId, transport, device, journal, runner }: StarterOptions): Starter {
+  const expected = new Set<Expected>();
+
+  function add(run: ErrandRun, place: StoredRun['place'], start?: ErrandStart): void {
+    const earlier = start?.replyTo === undefined ? undefined : journal.get(start.replyTo);
+    runner.add({
+      ...firstRecord(run, workspaceId, place),
+      thread: earlier ? (earlier.thread ?? earlier.id) : run.thread,
+      origin: start?.origin ?? earlier?.origin,
+      thinking: start?.request.thinking,
+    });
+  }
+
+  function recorded(id: string): Result<StoredRun> {
+    const run = journal.get(id);
+    return run ? success(run) : failure('closed', 'The workspace was closed while the errand was being sent.');
+  }
+
+  return {
+    receive(run) {
+      if (journal.get(run.id)) return;
+      const start = [...expected].find(
+        ({ request, arrivedAs }) =>
+          !arrivedAs && request.prompt.trim() === run.prompt.trim() && (request.agent ?? run.agent) === run.agent,
+      );
+      if (start) start.arrivedAs = run.id;
+      add(run, 'here', start);
+    },
+    async start(asked) {
+      const start: Expected = { ...asked };
+      const { where, device: target } = start.request;
+      const elsewhere = where === 'cloud' ? 'cloud' : 'computer';
+      const place = where === 'local' && target === device.getState().id ? 'here' : elsewhere;
+      if (place === 'here') expected.add(start);
+      const answer = await startErrand(transport, start.request);
+      const isLost = !answer.ok && ['offline', 'malformed'].includes(answer.code);
+      if (isLost) setTimeout(() => expected.delete(start), EXPECTED_MS).unref();
+      else expected.delete(start);
+
+      if (answer.ok) {
+        add(answer.value, place, start);
+        return recorded(answer.value.id);
+      }
+      if (start.arrivedAs) return recorded(start.arrivedAs);
+      const caution = isLost ? ' The errand may have started all the same, so it was not sent again.' : '';
+      return failure(answer.code, answer.error + caution);
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import type { AllowedFolder } from '#shared/ipc/errands.ts';
+import type { RunContext } from './context.ts';
+import { type Conclusion, failedWith, type StoredRun } from './stored-run.ts';
+
+const SESSION_DROPPED = 'The earlier session could not be resumed, so the next errand in this thread starts afresh.';
+
+/** Runs the agent once. `signal` stops it, and its reason says how the run then ends. */
+export async function supervise(
+  context: RunContext,
+  run: StoredRun,
+  folder: AllowedFolder,
+  signal: AbortSignal,
+): Promise<Conclusion> {
+  const { journal, agents, settings } = context;
+  const thread = JSON.stringify([run.thread ?? run.id, folder.path, run.agent]);
+  const resume = journal.sessions.get(thread) || undefined;
+  const recorder = context.recorders.open(run.id);
+  let sessionId: string | undefined;
+
+  const outcome = await agents.runTurn({
+    agent: run.agent,
+    model: run.model,
+    prompt: run.prompt,
+    folder: folder.path,
+    access: folder.access,
+    trusted: settings.getState().trusted.includes(folder.path),
+    resume,
+    signal,
+    onSpawn(process) {
+      const saved = journal.update(run.id, { process });
+      if (!saved.ok) throw new Error(saved.error);
+    },
+    onEvent(event) {
+      if (event.type !== 'session') recorder.addEvent(event);
+      else if (event.sessionId !== sessionId) {
+        sessionId = event.sessionId;
+        journal.sessions.set(thread, sessionId);
+      }
+    },
+  });
+  recorder.close();
+
+  const said = { answer: outcome.answer, denials: outcome.denials };
+  if (outcome.status === 'stopped') return { ...said, ...(signal.aborted ? signal.reason : { status: 'stopped' }) };
+  if (outcome.status !== 'failed') return { ...said, status: 'done' };
+  // An agent that has lost the session would otherwise fail every later errand in the thread.
+  const lostSession = resume && !sessionId && outcome.code === 'agent';
+  if (lostSession) journal.sessions.set(thread, '');
+  const error = lostSession ? `${outcome.error}\n${SESSION_DROPPED}` : outcome.error;
+  return { ...said, ...failedWith({ code: outcome.code, error }) };
+}
