@@ -74,6 +74,7 @@ export function openStation(workspace: Workspace, computer: Computer, onSteps: (
   });
   workspace.signal.addEventListener('abort', () => {
     for (const unsubscribe of subscriptions) unsubscribe();
+    recorders.closeAll();
     journal.close();
   });
 

@@ -19,6 +19,7 @@ export interface Recorder {
 export interface Recorders {
   open(id: string): Recorder;
   stepsOf(id: string): Step[];
+  closeAll(): void;
 }
 
 /** A copy, because a slice would keep all of a huge string in memory. */
@@ -82,14 +83,13 @@ function createRecorder(activity: Activity, onChange: () => void): Omit<Recorder
 }
 
 export function createRecorders(journal: Journal, onChange: (id: string) => void): Recorders {
-  const recording = new Map<string, Activity>();
+  const recording = new Map<string, Recorder>();
   return {
-    stepsOf: (id) => (recording.get(id) ?? journal.activityOf(id)).steps,
+    stepsOf: (id) => (recording.get(id)?.activity ?? journal.activityOf(id)).steps,
     open(id) {
       const activity = journal.activityOf(id);
       const save = throttle(() => journal.saveActivity(id, activity), SAVE_MS, { edges: ['trailing'] });
-      recording.set(id, activity);
-      return {
+      const recorder = {
         ...createRecorder(activity, () => {
           save();
           onChange(id);
@@ -100,6 +100,11 @@ export function createRecorders(journal: Journal, onChange: (id: string) => void
           recording.delete(id);
         },
       };
+      recording.set(id, recorder);
+      return recorder;
+    },
+    closeAll() {
+      for (const recorder of recording.values()) recorder.close();
     },
   };
 }

@@ -2,7 +2,7 @@ import type { AllowedFolder } from '#shared/ipc/errands.ts';
 import type { RunContext } from './context.ts';
 import { type Conclusion, failedWith, type StoredRun } from './stored-run.ts';
 
-const SESSION_DROPPED = 'The earlier session could not be resumed, so the next errand in this thread starts afresh.';
+const SESSION_DROPPED = 'The next errand in this thread starts a new session.';
 
 /** Runs the agent once. `signal` stops it, and its reason says how the run then ends. */
 export async function supervise(
@@ -43,9 +43,8 @@ export async function supervise(
   const said = { answer: outcome.answer, denials: outcome.denials };
   if (outcome.status === 'stopped') return { ...said, ...(signal.aborted ? signal.reason : { status: 'stopped' }) };
   if (outcome.status !== 'failed') return { ...said, status: 'done' };
-  // An agent that has lost the session would otherwise fail every later errand in the thread.
-  const lostSession = resume && !sessionId && outcome.code === 'agent';
-  if (lostSession) journal.sessions.set(thread, '');
-  const error = lostSession ? `${outcome.error}\n${SESSION_DROPPED}` : outcome.error;
-  return { ...said, ...failedWith({ code: outcome.code, error }) };
+  if (outcome.code !== 'noSession') return { ...said, ...failedWith(outcome) };
+  // A follow-up could mean anything without what came before, so it is not run. The thread must not stay stuck, though.
+  journal.sessions.set(thread, '');
+  return failedWith({ code: outcome.code, error: `${outcome.error}\n${SESSION_DROPPED}` });
 }

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
@@ -8,15 +17,32 @@ import { makeFolder } from '#electron/folders/make.ts';
 import { type FolderPolicy, folderForRun, resolvePolicy } from '#electron/folders/policy.ts';
 import type { AccessLevel } from '#shared/agents/agent.ts';
 
-const FOLDERS = ['me/work/app', 'me/work/.git', 'me/.ssh', 'me/config/tool', 'me/apps/profile/inner', 'me-too/x', 'srv/site'];
-const LINKS = { 'me/work/out': 'me-too', 'me/work/keys': 'me/.ssh', 'me/work/up': 'me', 'me/short': 'me/work/app', 'srv/in': 'me/work' };
+const FOLDERS = [
+  'me/work/app',
+  'me/work/.git',
+  'me/.ssh',
+  'me/config/tool',
+  'me/apps/profile/inner',
+  'me-too/x',
+  'srv/site',
+];
+const LINKS = {
+  'me/work/out': 'me-too',
+  'me/work/keys': 'me/.ssh',
+  'me/work/up': 'me',
+  'me/short': 'me/work/app',
+  'srv/in': 'me/work',
+};
 
 let root: string;
 const at = (path: string): string => join(root, path);
 
 function policyWith(allowed: Record<string, AccessLevel> = { me: 'default' }): Promise<FolderPolicy> {
   const places = { home: at('me'), profile: at('me/apps/profile'), env: { XDG_CONFIG_HOME: at('me/config') } };
-  return resolvePolicy(places, Object.entries(allowed).map(([path, access]) => ({ path: at(path), access })));
+  return resolvePolicy(
+    places,
+    Object.entries(allowed).map(([path, access]) => ({ path: at(path), access })),
+  );
 }
 
 beforeEach(() => {
@@ -28,7 +54,14 @@ beforeEach(() => {
 afterEach(() => rmSync(root, { recursive: true }));
 
 const segments = fc.array(
-  fc.constantFrom(...new Set([...FOLDERS, ...Object.keys(LINKS)].flatMap((path) => path.split('/'))), '..', '..', '.', '', '\0'),
+  fc.constantFrom(
+    ...new Set([...FOLDERS, ...Object.keys(LINKS)].flatMap((path) => path.split('/'))),
+    '..',
+    '..',
+    '.',
+    '',
+    '\0',
+  ),
   { maxLength: 5 },
 );
 const typedPaths = fc
@@ -61,7 +94,10 @@ describe('a run', () => {
     ['~/work/file.txt', 'no folder'],
     [`~/work/${'a/'.repeat(100_000)}`, 'no folder'],
   ])('is refused in case %#', async (typed, reason) => {
-    expect(await folderForRun(await policyWith(), typed)).toMatchObject({ ok: false, error: expect.stringContaining(reason) });
+    expect(await folderForRun(await policyWith(), typed)).toMatchObject({
+      ok: false,
+      error: expect.stringContaining(reason),
+    });
   });
 
   test('is allowed in an added folder, even a hidden one, but never in the profile or above home', async () => {
@@ -72,8 +108,15 @@ describe('a run', () => {
   });
 
   test('has the access of the closest entry, and cannot write around a read-only folder', async () => {
-    const policy = await policyWith({ me: 'network', 'me/work/app': 'readOnly', srv: 'readOnly', 'srv/site': 'network' });
-    const folders = await Promise.all(['me/work/app', 'me/work', 'srv/site'].map((path) => folderForRun(policy, at(path))));
+    const policy = await policyWith({
+      me: 'network',
+      'me/work/app': 'readOnly',
+      srv: 'readOnly',
+      'srv/site': 'network',
+    });
+    const folders = await Promise.all(
+      ['me/work/app', 'me/work', 'srv/site'].map((path) => folderForRun(policy, at(path))),
+    );
     expect(folders.map((folder) => folder.ok && folder.value.access)).toEqual(['readOnly', 'readOnly', 'network']);
   });
 
@@ -113,9 +156,12 @@ describe('browse', () => {
     expect(await names(policy, '~/apps')).toEqual([]);
   });
 
-  test.each(['/', '~/..', '~/.ssh', '~/work/out', '~/missing', '~/work/file.txt'])('has an empty listing for %s', async (path) => {
-    expect(await browse(await policyWith(), path)).toEqual({ path, directories: [] });
-  });
+  test.each(['/', '~/..', '~/.ssh', '~/work/out', '~/missing', '~/work/file.txt'])(
+    'has an empty listing for %s',
+    async (path) => {
+      expect(await browse(await policyWith(), path)).toEqual({ path, directories: [] });
+    },
+  );
 
   test('shows only the way to the allowed folders once they are narrowed', async () => {
     const policy = await policyWith({ 'me/work/app': 'default', 'srv/site': 'default' });
@@ -174,7 +220,10 @@ describe('make', () => {
     const forbidden = ['.', 'me-too', 'srv', 'me/.ssh', 'me/work/.git', 'me/config', 'me/apps/profile'];
     const contents = (): string[][] => forbidden.map((folder) => readdirSync(at(folder)));
     const before = contents();
-    const folderNames = fc.oneof(fc.string(), segments.map((names) => names.join('/')));
+    const folderNames = fc.oneof(
+      fc.string(),
+      segments.map((names) => names.join('/')),
+    );
     let made = 0;
     await fc.assert(
       fc.asyncProperty(typedPaths, folderNames, async (parent, name) => {

@@ -8,14 +8,19 @@ test('a short answer is sent as it is', () => {
 
 test('denials and the cause of a failure follow the answer', () => {
   const denials = [{ tool: 'Bash', detail: 'rm -r build' }];
-  expect(reportText({ status: 'failed', answer: 'Half done.', denials, problem: { code: 'agent', error: 'It broke.' } })).toBe(
-    'Half done.\n\nDenied on this computer:\n- Bash: rm -r build\n\nIt broke.',
-  );
+  expect(
+    reportText({ status: 'failed', answer: 'Half done.', denials, problem: { code: 'agent', error: 'It broke.' } }),
+  ).toBe('Half done.\n\nDenied on this computer:\n- Bash: rm -r build\n\nIt broke.');
 });
 
 test('whatever the sizes, the text fits, is well formed, and keeps its notices', () => {
-  const answers = fc.tuple(fc.constantFrom('x', '😀', 'a😀'), fc.nat(9000)).map(([unit, count]) => `${unit.repeat(count)}END`);
-  const denials = fc.array(fc.record({ tool: fc.constant('Bash'), detail: fc.string({ maxLength: 900, size: 'max' }) }), { maxLength: 40, size: 'max' });
+  const answers = fc
+    .tuple(fc.constantFrom('x', '😀', 'a😀'), fc.nat(9000))
+    .map(([unit, count]) => `${unit.repeat(count)}END`);
+  const denials = fc.array(
+    fc.record({ tool: fc.constant('Bash'), detail: fc.string({ maxLength: 900, size: 'max' }) }),
+    { maxLength: 40, size: 'max' },
+  );
   fc.assert(
     fc.property(answers, denials, fc.nat(9000), (answer, denied, errorLength) => {
       const problem = { code: 'agent', error: `CAUSE${'e'.repeat(errorLength)}` };

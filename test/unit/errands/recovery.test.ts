@@ -1,0 +1,117 @@
+import { expect, test } from 'vitest';
+import { closeRun } from '#electron/local/worklyn/errands/runs.ts';
+import { createRig } from '../../support/errand-rig.ts';
+
+const failedBecause = (cause) => ({ status: 'failed', reply: { text: expect.stringContaining(cause) } });
+
+test('a take whose answer is lost is never run, and ends failed', async () => {
+  const rig = await createRig();
+  await rig.start();
+  rig.proxy.inject('/errand/start/', { kind: 'lose-answer' }, 1);
+  expect(await rig.ended(await rig.ask('do:say Never'))).toMatchObject(failedBecause('did not confirm'));
+  expect(rig.agent.runs()).toEqual([]);
+});
+
+test('a take that never reached the server is tried again, and meanwhile holds up no other workspace', async () => {
+  const rig = await createRig();
+  const host = await rig.start({ timings: { takeMs: 200 } });
+  const other = rig.server.addAccount();
+  host.connect('other', other.transport);
+  await rig.ready(other);
+  rig.proxy.inject('/errand/start/', { kind: 'status', status: 503 });
+  const id = await rig.ask('do:say Late');
+  await expect.poll(() => rig.proxy.seen('/errand/start/').length).toBeGreaterThan(0);
+  expect(await rig.ended(await rig.ask('do:say Soon', {}, other), other)).toMatchObject({ status: 'done' });
+  rig.proxy.heal();
+  expect(await rig.ended(id)).toMatchObject({ status: 'done' });
+});
+
+test('an answer outlasts a failing /errand/end and a kill, and every beat until then names its run', async () => {
+  const rig = await createRig();
+  const kill = rig.spawnHost();
+  await rig.ready();
+  rig.proxy.inject('/errand/end/', { kind: 'status', status: 503 });
+  const id = await rig.ask('do:say Kept');
+  await expect.poll(() => rig.proxy.seen('/errand/end/').length).toBeGreaterThan(2);
+  await kill('SIGKILL');
+  const before = rig.beats().length;
+  rig.boot({ timings: { beatMs: 50 } });
+  await expect.poll(() => rig.beats().length).toBeGreaterThan(before + 3);
+  const [taken] = rig.proxy.seen('/errand/start/');
+  expect(rig.beats().filter(({ at, running }) => at > taken.at && !running.includes(id))).toEqual([]);
+  rig.proxy.heal();
+  expect(await rig.ended(id)).toMatchObject({ status: 'done', reply: { text: 'Kept' } });
+  expect(rig.agent.runs()).toHaveLength(1);
+});
+
+test('after a kill, the orphans are ended, the run fails and is not repeated, and the waiting one runs', async () => {
+  const rig = await createRig();
+  const kill = rig.spawnHost();
+  await rig.ready();
+  const [cut, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Next')];
+  await expect.poll(() => rig.agent.survivors().length).toBe(2);
+  await kill('SIGKILL');
+  expect(rig.agent.survivors()).toHaveLength(2);
+  rig.boot();
+  expect(await rig.ended(cut)).toMatchObject(failedBecause('closed unexpectedly'));
+  expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
+  expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 2]);
+});
+
+test('quitting leaves no process, reports the running errand, and leaves the waiting one for next time', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  const [cut, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Next')];
+  await expect.poll(() => rig.agent.survivors().length).toBe(2);
+  await host.quit();
+  expect(rig.agent.survivors()).toEqual([]);
+  expect(rig.onServer(cut)).toMatchObject(failedBecause('was quit'));
+  expect(rig.onServer(waiting).status).toBe('waiting');
+  rig.boot();
+  expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
+});
+
+test('a hold that ran out while the app was closed does not start afresh', async () => {
+  const rig = await createRig();
+  const first = await rig.start({ timings: { holdMs: { resume: 1000, approval: 1000 } } });
+  await first.call('computer.change', { paused: true });
+  const id = await rig.ask('do:say Never');
+  await expect.poll(() => first.call('errands.get', { id })).toMatchObject({ expiresAt: expect.any(Number) });
+  const { expiresAt } = await first.call('errands.get', { id });
+  await first.quit();
+  await first.call('computer.change', { paused: false });
+  await expect.poll(() => Date.now()).toBeGreaterThan(expiresAt);
+  rig.boot();
+  expect(await rig.ended(id)).toMatchObject(failedBecause('is paused'));
+});
+
+test('a run that the server closed during a gap is shown so, goes on, and keeps its answer as undelivered', async () => {
+  const rig = await createRig();
+  const host = await rig.start({ timings: { beatMs: 100, requestMs: 300 } });
+  const gate = rig.gate();
+  const id = await rig.ask(`${gate.step}\ndo:say Too late`);
+  await rig.spawned(1);
+  await expect.poll(() => rig.proxy.openStreams(`/errand/${id}`)).toBe(1);
+  const heal = rig.proxy.inject('/errand', { kind: 'hang' });
+  rig.proxy.silenceStreams();
+  closeRun(rig.server.backend, rig.onServer(id), 'interrupted');
+  await expect.poll(() => host.desktop.status().device.live).toBe(false);
+  heal();
+  await expect
+    .poll(() => host.call('errands.get', { id }))
+    .toMatchObject({ status: 'running', closedAs: 'interrupted' });
+  gate.open();
+  await expect
+    .poll(() => host.call('errands.get', { id }))
+    .toMatchObject({ status: 'done', answer: 'Too late', delivery: 'undelivered' });
+});
+
+test.each([400, 404])('a report answered %i is final, and the answer is kept', async (status) => {
+  const rig = await createRig();
+  const host = await rig.start();
+  rig.proxy.inject('/errand/end/', { kind: 'status', status, body: { ok: false, code: 'notFound', error: 'No.' } });
+  const id = await rig.ask('do:say Mine');
+  await expect.poll(() => host.call('errands.get', { id })).toMatchObject({ answer: 'Mine', delivery: 'undelivered' });
+  await expect.poll(() => rig.beats().at(-1).running).toEqual([]);
+  expect(rig.proxy.seen('/errand/end/')).toHaveLength(1);
+});

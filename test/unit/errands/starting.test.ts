@@ -1,0 +1,121 @@
+import { expect, test } from 'vitest';
+import { endRun, reportDevice } from '#shared/worklyn/device-client.ts';
+import { createRig, unwrap } from '../../support/errand-rig.ts';
+
+const origin = { kind: 'atom', atomId: 'task-1', atomType: 'task' };
+
+function startHere(rig, host, prompt, more = {}) {
+  const request = {
+    prompt,
+    where: 'local',
+    agent: 'claude',
+    device: host.desktop.status().device.id,
+    folder: rig.folder('work'),
+  };
+  return host.call('errands.start', { workspaceId: 'main', request, ...more });
+}
+
+function resumed({ args }) {
+  return /--resume[ =](\S+)/.exec(args.join(' '))?.[1];
+}
+
+test('a reply resumes the session, even when its run arrives and ends before the 202', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  const first = unwrap(await startHere(rig, host, 'do:say One', { origin }));
+  await rig.ended(first.id);
+  rig.proxy.inject(({ path }) => path === '/errand', {
+    kind: 'rewrite',
+    rewrite: (run) => rig.ended(run.id).then(() => run),
+  });
+  const reply = unwrap(await startHere(rig, host, 'do:say Two', { replyTo: first.id }));
+  expect(reply).toMatchObject({ thread: first.id, origin, answer: 'Two' });
+  await rig.ended(await rig.ask('do:say Apart'));
+  expect(rig.agent.runs().map(resumed)).toEqual([undefined, rig.agent.runs()[0].sessionId, undefined]);
+});
+
+test('runs of one thread share a session only within one folder, across restarts too', async () => {
+  const rig = await createRig();
+  async function askInThread(folder) {
+    const host = await rig.start();
+    // This server cannot name a thread, so the run is handed over by hand.
+    rig.proxy.silenceStreams('/errand/work/');
+    const id = await rig.ask('do:say Hi', { folder: rig.folder(folder) });
+    rig.sendWork({ type: 'run', run: { ...rig.onServer(id), thread: 'room-1' } });
+    await rig.ended(id);
+    await host.quit();
+  }
+  for (const folder of ['a', 'b', 'a']) await askInThread(folder);
+  expect(rig.agent.runs().map(resumed)).toEqual([undefined, undefined, rig.agent.runs()[0].sessionId]);
+});
+
+test('a start whose answer is lost is not sent again, and keeps its origin', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  const ended = [];
+  host.errands.onEnded((run) => ended.push(run));
+  rig.proxy.inject(({ path }) => path === '/errand', { kind: 'lose-answer' });
+  await startHere(rig, host, 'do:long 9000', { origin });
+  await expect.poll(() => ended).toMatchObject([{ origin, status: 'done', answer: 'x'.repeat(9000) }]);
+  expect(rig.proxy.seen(({ path }) => path === '/errand')).toHaveLength(1);
+  await host.call('errands.markSeen', { ids: [ended[0].id] });
+  await host.quit();
+  expect(rig.boot().errands.endedWithOrigin('main')).toMatchObject([{ id: ended[0].id, seen: true }]);
+});
+
+test('a run on another computer that ends while the app is closed is found ended afterwards', async () => {
+  const rig = await createRig();
+  const first = await rig.start();
+  const agents = [{ id: 'codex', label: 'Codex', where: ['local'], installed: true }];
+  await reportDevice(rig.account.transport, 'laptop', { name: 'Laptop', home: '/home', agents, running: [] });
+  const request = { prompt: 'Far away', where: 'local', device: 'laptop', folder: '/home/site' };
+  const start = async () => unwrap(await first.call('errands.start', { workspaceId: 'main', request, origin })).id;
+  const [id, stopped] = [await start(), await start()];
+  unwrap(await first.call('errands.stop', { id: stopped }));
+  await expect.poll(() => first.call('errands.get', { id: stopped })).toMatchObject({ status: 'stopped' });
+  await first.quit();
+  await endRun(rig.account.transport, id, { status: 'done', text: 'Which branch?' });
+  const host = rig.boot();
+  await expect
+    .poll(() => host.errands.endedWithOrigin('main')[1])
+    .toMatchObject({ id, place: 'computer', answer: 'Which branch?', isQuestion: true });
+  expect([host.desktop.notices.length, rig.agent.runs().length]).toEqual([1, 0]);
+});
+
+test('a cloud run is followed by line across a drop and a restart, with no line doubled', async () => {
+  const rig = await createRig();
+  const first = await rig.start();
+  // This server has no cloud: the proxy answers for one, over the stream of a run that stays open.
+  await reportDevice(rig.account.transport, 'idle', {
+    name: 'Idle',
+    home: '/',
+    agents: (await rig.devices())[0].agents,
+    running: [],
+  });
+  const id = await rig.ask('In the cloud', { device: 'idle' });
+  const body = { ...rig.onServer(id), where: 'cloud', status: 'running', device: undefined, folder: undefined };
+  rig.proxy.inject(({ path }) => path === '/errand', { kind: 'status', status: 202, body });
+  const request = { prompt: 'In the cloud', where: 'cloud', thinking: 'high' };
+  expect(unwrap(await first.call('errands.start', { workspaceId: 'main', request }))).toMatchObject({
+    place: 'cloud',
+    thinking: 'high',
+  });
+
+  const stream = `GET /errand/${id}`;
+  async function print(host, from, lines, expected) {
+    await expect
+      .poll(() => rig.proxy.openStreams(stream) === 1 && rig.proxy.seen(stream).at(-1).query.get('from'))
+      .toBe(from);
+    for (const line of lines)
+      rig.proxy.writeToStreams(
+        `id: ${line}\ndata: ${JSON.stringify({ type: 'output', line, text: `L${line}` })}\n\n`,
+        stream,
+      );
+    await expect.poll(() => host.call('errands.steps', { id })).toMatchObject([{ text: expected }]);
+  }
+  await print(first, '0', [0, 1], 'L0\nL1\n');
+  rig.proxy.dropStreams(stream);
+  await print(first, '2', [1, 2], 'L0\nL1\nL2\n');
+  await first.quit();
+  await print(rig.boot(), '3', [3], 'L0\nL1\nL2\nL3\n');
+});
