@@ -18,9 +18,10 @@ export function giveUp(message) {
   process.exit(1);
 }
 
-/** @param {string} program */
-export function isOnPath(program) {
-  return spawnSync('sh', ['-c', 'command -v "$1"', 'sh', program]).status === 0;
+/** Gives an empty string when it is not there.
+ * @param {string} program */
+export function findOnPath(program) {
+  return spawnSync('sh', ['-c', 'command -v "$1"', 'sh', program], { encoding: 'utf8' }).stdout.trim();
 }
 
 /** Runs a set-up step and ends this process if it fails.

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { giveUp, isOnPath, runStep, say } from './commands.mjs';
+import { findOnPath, giveUp, runStep, say } from './commands.mjs';
 import { cacheFolder } from './paths.mjs';
 
 /** @typedef {{ folder: string, executable: string, source: string }} Runtime */
@@ -32,7 +32,7 @@ function download(npmPackage) {
 }
 
 function unpackFromConda() {
-  if (process.platform !== 'linux' || process.arch !== 'x64' || !isOnPath('micromamba')) return undefined;
+  if (process.platform !== 'linux' || process.arch !== 'x64' || !findOnPath('micromamba')) return undefined;
   say('The official download cannot be reached. Taking Electron from conda-forge…');
   const search = spawnSync('micromamba', ['search', '-c', 'conda-forge', CONDA_PACKAGE.spec, '--json'], {
     encoding: 'utf8',

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { giveUp, isOnPath, isRoot, runStep, say } from './commands.mjs';
+import { findOnPath, giveUp, isRoot, runStep, say } from './commands.mjs';
 
 const ELECTRON_LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'fonts-dejavu-core'];
 
@@ -7,7 +7,7 @@ const ELECTRON_LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'f
  * @param {string[]} packages */
 function install(packages) {
   const names = packages.join(' ');
-  if (!isOnPath('apt-get')) giveUp(`Install your system's equivalent of these Debian packages: ${names}`);
+  if (!findOnPath('apt-get')) giveUp(`Install your system's equivalent of these Debian packages: ${names}`);
   if (!isRoot) giveUp(`System packages are missing. Install them with:\n\n  sudo apt-get install -y ${names}\n`);
   say(`Installing missing system packages: ${names}`);
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
@@ -22,7 +22,7 @@ function install(packages) {
  * @param {{ executable?: string, programs?: Record<string, string> }} needs `programs` maps each to its Debian package */
 export function ensureSystemPackages({ executable, programs = {} }) {
   if (process.platform !== 'linux') return;
-  const missing = Object.entries(programs).flatMap(([program, name]) => (isOnPath(program) ? [] : [name]));
+  const missing = Object.entries(programs).flatMap(([program, name]) => (findOnPath(program) ? [] : [name]));
   if (executable && spawnSync('ldd', [executable], { encoding: 'utf8' }).stdout?.includes('not found')) {
     missing.push(...ELECTRON_LIBRARIES);
   }

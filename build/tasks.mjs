@@ -65,6 +65,7 @@ const tasks = {
   build: () => bundle().then(() => 0),
   start: (args) => bundle().then(() => launch(args)),
   dev: async (args) => (await import('./dev.mjs')).develop(args),
+  package: async (args) => (await import('./package.mjs')).packageApp(args),
   test: () => untilFailure([check, vitest, playwright('e2e')].map((task) => () => task([]))),
   'test:unit': vitest,
   'test:e2e': playwright('e2e'),

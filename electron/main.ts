@@ -48,6 +48,10 @@ async function launch(): Promise<Outcome | undefined> {
   if (answer) return answer;
   if (options.status) return failure('notRunning', `No instance is running on the profile ${folder}.`);
 
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    return failure('noDisplay', 'There is no display. Start the app on a desktop, or under xvfb-run.');
+  }
+
   const profile = enterProfile(folder);
   if (!app.requestSingleInstanceLock(args)) {
     return command ? failure('busy', 'Another launch is using this profile. Try again.') : success('');
@@ -63,6 +67,9 @@ async function launch(): Promise<Outcome | undefined> {
     });
   return undefined;
 }
+
+// Node would warn on every launch that its SQLite is experimental.
+process.removeAllListeners('warning');
 
 const outcome = await launch().catch((thrown) => failure('failed', messageOf(thrown)));
 if (outcome) app.exit(print(outcome));
