@@ -1,18 +1,52 @@
+import { join } from 'node:path';
+import { type Agents, openAgents } from './agents/agents.ts';
 import { startConnections } from './connections/start.ts';
 import type { Command } from './control/socket.ts';
 import { addBasicChecks } from './diagnostics/checks.ts';
+import { agentChecks } from './errands/checks.ts';
+import { startErrands } from './errands/start.ts';
 import type { LaunchOptions } from './launch-options.ts';
+import { startOutboxForExport } from './outbox/export.ts';
+import { startOutbox } from './outbox/start.ts';
 import type { Shell } from './platform/shell.ts';
+import { startReplica } from './replica/start.ts';
+
+const agentsOf = ({ profile }: Shell): Agents =>
+  openAgents({ cacheFile: join(profile, 'agents.json'), env: process.env });
 
 export async function startFeatures(platform: Shell, options: LaunchOptions): Promise<void> {
-  const { workspaces } = startConnections(platform, options);
+  const { workspaces, localHost } = startConnections(platform, options);
   addBasicChecks(platform, workspaces);
+  const agents = agentsOf(platform);
+  const errands = startErrands({ platform, workspaces, agents });
+  startOutbox({ platform, workspaces });
+  startReplica({ platform, workspaces });
   platform.present(options);
+
+  if (options.headless && workspaces.store.getState().shownId === localHost.id) {
+    console.log(await errands.curlExample(await localHost.open()));
+  }
 }
 
 /** Starts only what one command needs. Above all it takes no errand, since it quits in a moment. */
-export async function startForCommand(platform: Shell, options: LaunchOptions, command: Command): Promise<void> {
+export function startForCommand(platform: Shell, options: LaunchOptions, command: Command): void {
   const { workspaces } = startConnections(platform, { ...options, headless: false });
-  if (command.name === 'export') platform.openReplicaOnly();
-  else addBasicChecks(platform, workspaces);
+  if (command.name === 'export') {
+    startOutboxForExport({ platform, workspaces });
+    startReplica({ platform, workspaces });
+    platform.openReplicaOnly();
+    return;
+  }
+  addBasicChecks(platform, workspaces);
+  platform.control.addChecks(async () => {
+    const agents = agentsOf(platform);
+    await agents.refresh();
+    const streams = {
+      name: 'Streams',
+      ok: false,
+      detail: 'The app is not running, so none is open.',
+      remedy: 'Start the app.',
+    };
+    return [streams, ...agentChecks(agents.getState())];
+  });
 }

@@ -29,7 +29,7 @@ async function start(profile: string, options: LaunchOptions, command: Command |
   }
   // This instance holds the profile, so an ordinary launch meanwhile has to wait for it.
   app.once('second-instance', (_event, _argv, _folder, args) => app.relaunch({ args: args as string[] }));
-  await startForCommand(shell, options, command);
+  startForCommand(shell, options, command);
   shell.quitNow(print(await shell.control.run(command)));
 }
 

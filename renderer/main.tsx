@@ -5,6 +5,7 @@ import { messageOf } from '#shared/result.ts';
 import { App } from './app/app.tsx';
 import { mirrorMainState } from './app/main-state.ts';
 import { navigate } from './app/navigation.ts';
+import { keepShownReplicaOpen } from './app/shown-replica.ts';
 import { shieldCompositions } from './ui/keyboard.ts';
 import { toast } from './ui/toast.tsx';
 
@@ -16,4 +17,5 @@ window.addEventListener('unhandledrejection', ({ reason }) => {
 });
 
 await mirrorMainState();
-createRoot(document.getElementById('root') as HTMLElement).render(<App />);
+keepShownReplicaOpen();
+if (location.search !== '?replica-only') createRoot(document.getElementById('root') as HTMLElement).render(<App />);

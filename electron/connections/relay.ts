@@ -4,7 +4,7 @@ import { messageOf } from '#shared/result.ts';
 import type { Relay } from '../services.ts';
 
 const REQUEST_HEADERS = ['accept', 'content-type', 'idempotency-key', 'if-none-match', 'last-event-id', 'range'];
-const RESPONSE_HEADERS = ['content-type', 'content-range', 'etag', 'location', 'retry-after'];
+const RESPONSE_HEADERS = ['content-type', 'content-range', 'date', 'etag', 'location', 'retry-after'];
 
 /** Relayed bytes come from the app's origin, so in a frame they must be able to run and load nothing. */
 const INERT = {

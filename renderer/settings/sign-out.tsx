@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
+import { eraseReplica } from '#renderer/replica/open.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Checkbox, Form } from '#renderer/ui/fields.tsx';
@@ -12,12 +13,13 @@ import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
 
 export function SignOut({ workspace, onClose }: { workspace: WorkspaceSummary; onClose(): void }): ReactNode {
   const [erase, setErase] = useState(false);
-  const counts = useMain('outbox')?.[workspace.id];
+  const counts = useMain('outbox')[workspace.id];
   const unsent = (counts?.unsent ?? 0) + (counts?.refused ?? 0);
 
   const signOut = useAction(async () => {
     await call('workspaces.signOut', workspace.id);
     onClose();
+    if (erase) await eraseReplica(workspace.id);
   });
 
   return (
