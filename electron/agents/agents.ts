@@ -2,13 +2,12 @@ import { dirname } from 'node:path';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
-import { messageOf } from '#shared/result.ts';
 import type { Adapter, Installation } from './adapters/adapter.ts';
 import { ADAPTERS } from './adapters/all.ts';
 import { runBuiltIn } from './built-in/run.ts';
 import { readCache, writeCache } from './discovery/cache.ts';
 import { AGENT_LIMITS, type AgentLimits } from './limits.ts';
-import { type RunTurn, refused, type Turn, type TurnOutcome } from './turn.ts';
+import { outcomeOfThrow, type RunTurn, refused, type Turn, type TurnOutcome } from './turn.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 export interface Agents extends Pick<StoreApi<AgentsState>, 'getState' | 'subscribe'> {
@@ -113,10 +112,7 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     return outcome;
   }
 
-  const runTurn: RunTurn = (turn) =>
-    runAgent(turn).catch((thrown) =>
-      turn.signal.aborted ? { status: 'stopped', answer: '', denials: [] } : refused('agent', messageOf(thrown)),
-    );
+  const runTurn: RunTurn = (turn) => runAgent(turn).catch((thrown) => outcomeOfThrow(thrown, turn.signal));
 
   return { getState, subscribe, refresh, runTurn };
 }

@@ -1,9 +1,10 @@
 import type { AccessLevel } from '#shared/agents/agent.ts';
 import type { AgentEvent, Denial, ToolCall } from '#shared/agents/events.ts';
+import { messageOf } from '#shared/result.ts';
 import type { ProcessIdentity } from './process-tree.ts';
 
 /** `input` replaces the call's own, which is how a question is answered. */
-export type Approval = { allow: true; input?: ToolCall['input'] } | { allow: false; reason: string };
+export type Approval = { allow: true; input?: ToolCall['input']; note?: string } | { allow: false; reason: string };
 
 export interface Turn {
   agent: string;
@@ -22,6 +23,8 @@ export interface Turn {
   onSpawn?(identity: ProcessIdentity): void;
   /** Claude Code and the built-in agent then ask before they change anything. */
   approve?(call: ToolCall): Promise<Approval>;
+  /** Hands over what the user has said since the turn began. Claude Code takes it with each approval. */
+  takeNudges?(): string[];
 }
 
 export interface Usage {
@@ -55,4 +58,8 @@ export function failed(code: FailureCode, error: string): Ending {
 /** The outcome of a turn that never began. */
 export function refused(code: FailureCode, error: string): TurnOutcome {
   return { ...failed(code, error), answer: '', denials: [] };
+}
+
+export function outcomeOfThrow(thrown: unknown, signal: AbortSignal): TurnOutcome {
+  return signal.aborted ? { status: 'stopped', answer: '', denials: [] } : refused('agent', messageOf(thrown));
 }

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { failure, messageOf, success } from '#shared/result.ts';
+import type { Listener } from './http/listen.ts';
 import type { Commands, Notice, Request } from './messages.ts';
 import { addSample, hasSample, removeSample } from './worklyn/sample/sample.ts';
 import { serveWorklyn, type WorklynServer } from './worklyn/server.ts';
@@ -12,6 +14,7 @@ const { parentPort } = process as unknown as {
 };
 
 let running: { worklyn: WorklynServer; userId: string } | undefined;
+let irene: Listener | undefined;
 
 function onFault(thrown: unknown): void {
   const { errstr, code, name } = Object(thrown);
@@ -24,13 +27,22 @@ const commands: Commands = {
     running = { worklyn, userId };
     return { url: worklyn.url, port: worklyn.port, hasSample: hasSample(worklyn.backend) };
   },
+  async startIrene({ folder, token, preferredPort }) {
+    const [{ serveIrene }, { installedAgents }] = await Promise.all([
+      import('./irene/server.ts'),
+      import('./irene/installed-agents.ts'),
+    ]);
+    const agents = installedAgents(join(folder, 'agents.json'), process.env);
+    irene = await serveIrene({ folder, key: token, agents, preferredPort });
+    return { url: irene.url, port: irene.port };
+  },
   async setSample(isWanted) {
     if (!running) throw new Error('The local workspace is not open.');
     if (isWanted) addSample(running.worklyn.backend, running.userId);
     else removeSample(running.worklyn.backend);
   },
   async close() {
-    await running?.worklyn.close();
+    await Promise.all([running?.worklyn.close(), irene?.close()]);
   },
 };
 

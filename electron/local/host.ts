@@ -1,19 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { writeFileSync } from 'atomically';
 import { withTimeout } from 'es-toolkit';
 import { z } from 'zod';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { createBackoff } from '#shared/http/backoff.ts';
+import { AGENT_LIMITS } from '../agents/limits.ts';
 import type { Platform } from '../services.ts';
 import { openJsonFile } from '../storage/json-file.ts';
 import { type Child, connectChild } from './child.ts';
 import { newToken } from './http/guard.ts';
 
 const DEFAULT_PORT = 8735;
+const DEFAULT_IRENE_PORT = 8736;
+/** Irene starts unasked, to end the agents that a crash left, but only after the first heartbeat and sync are served. */
+const IRENE_DELAY_MS = 1000;
 const APP_ID = 'worklyn-companion';
-const CLOSE_WAIT_MS = 3000;
+/** Long enough to end an agent that ignores SIGTERM. */
+const CLOSE_WAIT_MS = 3000 + AGENT_LIMITS.killGraceMs;
 /** A server that ran this long was not failing at start, so it is restarted without delay. */
 const STEADY_MS = 30_000;
 
@@ -27,6 +33,8 @@ export interface LocalAddress {
 export interface LocalState {
   /** Absent until it is open, and while it restarts. A new object each time that the server has started. */
   address: LocalAddress | undefined;
+  /** Absent until the Irene server has started, shortly after. */
+  ireneUrl?: string;
   hasSample: boolean;
 }
 
@@ -39,6 +47,8 @@ export interface LocalHost {
   store: Pick<StoreApi<LocalState>, 'getState' | 'subscribe'>;
   /** Starts the server unless it runs, and throws the reason when it cannot. `sample` counts only the first time ever. */
   open(options?: { sample?: boolean }): Promise<LocalAddress>;
+  /** The Irene server's address and key, once it runs. Opens the workspace if need be. */
+  openIrene(): Promise<{ url: string; token: string }>;
   setSample(isWanted: boolean): Promise<void>;
   /** For good: it is the app that is closing. */
   close(): Promise<void>;
@@ -72,6 +82,8 @@ export function createLocalHost({
   const closing = new AbortController();
   const backoff = createBackoff({ firstMs: 100 });
   let preferredPort = DEFAULT_PORT;
+  let irenePort = DEFAULT_IRENE_PORT;
+  let ireneStarted: Promise<{ url: string; port: number }> | undefined;
   let child: Child | undefined;
   let started: Promise<LocalAddress> | undefined;
 
@@ -89,6 +101,7 @@ export function createLocalHost({
     const address = { url, token, appId: APP_ID, tokenFile };
     store.setState({ address, hasSample: hasSample || (isNew && sample) });
     void restartAfterExit(current);
+    void startIreneSoon();
     return address;
   }
 
@@ -101,11 +114,30 @@ export function createLocalHost({
     return started;
   }
 
+  async function openIrene(): Promise<{ url: string; token: string }> {
+    const { token } = await open();
+    if (!child) throw new Error('The local workspace is not open.');
+    ireneStarted ??= child.ask('startIrene', { folder: join(folder, 'irene'), token, preferredPort: irenePort });
+    const { url, port } = await ireneStarted.catch((thrown) => {
+      ireneStarted = undefined;
+      throw thrown;
+    });
+    irenePort = port;
+    if (url !== store.getState().ireneUrl) store.setState({ ireneUrl: url });
+    return { url, token };
+  }
+
+  async function startIreneSoon(): Promise<void> {
+    await sleep(IRENE_DELAY_MS, undefined, { ref: false });
+    if (!closing.signal.aborted) await openIrene().catch(() => log.error('local.irene-failed'));
+  }
+
   async function restartAfterExit(current: Child): Promise<void> {
     const since = performance.now();
     const code = await current.exited;
     started = undefined;
-    store.setState({ address: undefined });
+    ireneStarted = undefined;
+    store.setState({ address: undefined, ireneUrl: undefined });
     if (closing.signal.aborted) return;
     log.error('local.exited', { code });
     if (performance.now() - since > STEADY_MS) backoff.reset();
@@ -123,6 +155,7 @@ export function createLocalHost({
     },
     store,
     open,
+    openIrene,
     async setSample(isWanted) {
       await open();
       await child?.ask('setSample', isWanted);

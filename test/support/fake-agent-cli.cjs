@@ -40,7 +40,9 @@ async function ask(name, toolInput) {
     tool_use_id: `tool-${process.pid}-${calls}`,
   };
   print({ type: 'control_request', request_id: `request-${calls}`, request });
-  return (await readMessage()).response.response;
+  const next = await readMessage();
+  if (next.type === 'user') steps.say(next.message.content);
+  return (next.type === 'user' ? await readMessage() : next).response.response;
 }
 
 const finish = (result, isError) =>

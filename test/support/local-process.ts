@@ -13,7 +13,7 @@ const WITH_PARENT_PORT = `
 /** Stands in for Electron's utility process: the real entry, in a child process of this Node. */
 export function forkLocalProcess(env: NodeJS.ProcessEnv = {}): UtilityProcess & ChildProcess {
   const child = spawn(process.execPath, ['--no-warnings', '--input-type=module', '--eval', WITH_PARENT_PORT], {
-    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+    env: { COMPANION_AGENT_PATH: '', ...env, ELECTRON_RUN_AS_NODE: '1' },
     stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     serialization: 'advanced',
   });

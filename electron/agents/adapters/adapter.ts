@@ -16,14 +16,17 @@ export interface Installation {
 /** Runs the agent for a short question about itself. */
 export type Probe = (args: string[], env?: Environment) => Promise<{ ok: boolean; stdout: string }>;
 
+/** Writes a line to stdin. */
+export type Reply = (message: object) => void;
+
 export interface Launch {
   args: string[];
   env?: Environment;
   /** Written to stdin, which is then closed unless `staysOpen`. */
   input: string;
   staysOpen?: boolean;
-  /** Takes each line of output. `reply` writes a line to stdin. */
-  read(line: string, progress: Progress, reply: (message: object) => void): void;
+  /** Takes each line of output. */
+  read(line: string, progress: Progress, reply: Reply): void;
 }
 
 /** All that is particular to one agent CLI. */

@@ -1,17 +1,13 @@
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
+import { toolsOf } from '../tools.ts';
 import type { Turn } from '../turn.ts';
 import { type Adapter, option } from './adapter.ts';
-import { createClaudeReader } from './claude-output.ts';
+import { createClaudeReader, escapeOutsideMentions, userMessage } from './claude-stream.ts';
 
-export const CLAUDE_TOOLS = {
-  read: ['Read', 'Glob', 'Grep'],
-  edit: ['Write', 'Edit', 'NotebookEdit'],
-  shell: ['Bash'],
-  web: ['WebFetch', 'WebSearch'],
-  question: ['AskUserQuestion'],
-};
-const { read, edit, shell, web, question } = CLAUDE_TOOLS;
+const TOOLS = toolsOf('claude');
+const GATED_TOOLS = TOOLS.filter(({ asks }) => asks).map(({ name }) => name);
+const WEB_TOOLS = ['WebFetch', 'WebSearch'];
 
 /** An `ask` rule outranks the user's own `allow` rules; with nobody to ask, the call is denied and reported. */
 function settingsFor({ access, approve }: Turn): object {
@@ -19,8 +15,8 @@ function settingsFor({ access, approve }: Turn): object {
   const hasNetwork = access === 'network';
   return {
     permissions: {
-      ask: asksForAll ? [...edit, ...shell, ...web] : hasNetwork ? [] : web,
-      allow: hasNetwork ? [...shell, ...web] : [],
+      ask: asksForAll ? GATED_TOOLS : hasNetwork ? [] : WEB_TOOLS,
+      allow: hasNetwork ? ['Bash', ...WEB_TOOLS] : [],
     },
     // Where the system has no sandbox, a command needs permission like any other call.
     sandbox: {
@@ -30,11 +26,6 @@ function settingsFor({ access, approve }: Turn): object {
       network: { allowedDomains: hasNetwork ? ['*'] : [] },
     },
   };
-}
-
-/** Claude Code sends the file behind an `@path` unasked. The variable below stops that, but is not a documented one. */
-function escapeOutsideMentions(prompt: string): string {
-  return prompt.replace(/(?<=^|\s)@(?="?([/\\~]|\.\.|[a-z]:[/\\]))/gi, '\\@');
 }
 
 export const claude: Adapter = {
@@ -49,23 +40,22 @@ export const claude: Adapter = {
   },
 
   launch(turn) {
-    const prompt = escapeOutsideMentions(turn.prompt);
     const asks = turn.approve !== undefined;
     return {
       args: [
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
         // Leaves out the folder's hooks, plugins and MCP servers.
         ...['--setting-sources', 'user', '--strict-mcp-config'],
-        ...['--tools', [...read, ...edit, ...shell, ...web, ...(asks ? question : [])].join(',')],
+        ...['--tools', [...TOOLS.map(({ name }) => name), ...(asks ? ['AskUserQuestion'] : [])].join(',')],
         ...['--permission-mode', 'acceptEdits', '--settings', JSON.stringify(settingsFor(turn))],
         ...(asks ? ['--input-format', 'stream-json', '--permission-prompt-tool', 'stdio'] : []),
         ...option('--model', turn.model),
         ...option('--resume', turn.resume),
       ],
       env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' },
-      input: asks ? `${JSON.stringify({ type: 'user', message: { role: 'user', content: prompt } })}\n` : prompt,
+      input: asks ? `${JSON.stringify(userMessage(turn.prompt))}\n` : escapeOutsideMentions(turn.prompt),
       staysOpen: asks,
-      read: createClaudeReader(turn.approve),
+      read: createClaudeReader(turn),
     };
   },
 };

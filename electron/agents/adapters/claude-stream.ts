@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
+import { messageOf } from '#shared/result.ts';
 import type { Progress } from '../progress.ts';
 import type { Turn } from '../turn.ts';
-import { type Launch, toolInputSchema } from './adapter.ts';
+import { type Launch, type Reply, toolInputSchema } from './adapter.ts';
 
 const resultTextSchema = z.union([
   z.string(),
@@ -86,19 +87,32 @@ function readResult(line: Line<'result'>, progress: Progress): void {
   else progress.succeed(line.result);
 }
 
+/** Claude Code sends the file behind an `@path` unasked. A variable stops that too, but it is not a documented one. */
+export function escapeOutsideMentions(prompt: string): string {
+  return prompt.replace(/(?<=^|\s)@(?="?([/\\~]|\.\.|[a-z]:[/\\]))/gi, '\\@');
+}
+
+export function userMessage(text: string): object {
+  return { type: 'user', message: { role: 'user', content: escapeOutsideMentions(text) } };
+}
+
 async function answerRequest(
   { request_id, request }: Line<'control_request'>,
-  approve: Turn['approve'],
-): Promise<object> {
+  turn: Turn,
+  reply: Reply,
+): Promise<void> {
   const { tool_use_id: id = request_id, tool_name: name, input } = request;
-  const approval = (await approve?.({ id, name, input })) ?? { allow: false, reason: 'Nobody can be asked.' };
+  const approval = (await turn.approve?.({ id, name, input })) ?? { allow: false, reason: 'Nobody can be asked.' };
+  // A message that arrives while a tool waits reaches the model together with the tool's result.
+  const remarks = [...(approval.allow && approval.note ? [approval.note] : []), ...(turn.takeNudges?.() ?? [])];
+  if (remarks.length > 0) reply(userMessage(['The user adds:', ...remarks].join('\n')));
   const response = approval.allow
     ? { behavior: 'allow', updatedInput: approval.input ?? input }
     : { behavior: 'deny', message: approval.reason };
-  return { type: 'control_response', response: { subtype: 'success', request_id, response } };
+  reply({ type: 'control_response', response: { subtype: 'success', request_id, response } });
 }
 
-export function createClaudeReader(approve: Turn['approve']): Launch['read'] {
+export function createClaudeReader(turn: Turn): Launch['read'] {
   // Streamed text is printed once more as a whole block.
   let wasStreamed = false;
 
@@ -110,7 +124,7 @@ export function createClaudeReader(approve: Turn['approve']): Launch['read'] {
       case 'result':
         return readResult(line, progress);
       case 'control_request':
-        return void answerRequest(line, approve).then(reply);
+        return void answerRequest(line, turn, reply).catch((thrown) => progress.fail(messageOf(thrown)));
       case 'stream_event': {
         const { type, delta } = line.event;
         if (type === 'content_block_start') wasStreamed = false;

@@ -1,0 +1,83 @@
+import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
+import type { RunTurn, Turn, TurnOutcome } from '../../agents/turn.ts';
+import type { LiveTurn } from './live-turn.ts';
+import { relayEvents } from './relay-events.ts';
+import type { Sessions } from './sessions.ts';
+
+const SUMMARY_REQUEST =
+  'Summarise this conversation for whoever continues it: the goal, what was decided, the files that matter, and what is left to do. Use no tools.';
+
+/** What the server needs of the coding agents. */
+export interface AgentRunner {
+  runTurn: RunTurn;
+  /** The id of the agent that is to answer, given the one that answered last in the session. */
+  chooseAgent(previous?: string): Promise<string>;
+}
+
+type Ask = Omit<Turn, 'folder' | 'trusted' | 'onSpawn'>;
+
+export interface Conversations {
+  /** Gives the agent `message`, then any nudges that it did not take on the way, and gives the last outcome. */
+  converse(live: LiveTurn, agent: string, message: string, approve: Turn['approve']): Promise<TurnOutcome>;
+  /** Replaces the agent's memory of the session with its own summary. Gives the reason when it cannot. */
+  compact(sessionId: string, signal: AbortSignal): Promise<string | undefined>;
+}
+
+export function createConversations(sessions: Sessions, runTurn: RunTurn): Conversations {
+  async function ask(id: string, turn: Ask): Promise<TurnOutcome> {
+    const outcome = await runTurn({
+      ...turn,
+      folder: sessions.folderOf(id),
+      trusted: false,
+      onSpawn: (identity) => sessions.update(id, { process: JSON.stringify(identity) }),
+    });
+    sessions.update(id, { process: '' });
+    return outcome;
+  }
+
+  async function say(live: LiveTurn, agent: string, message: string, approve: Turn['approve']): Promise<TurnOutcome> {
+    const id = live.sessionId;
+    const session = sessions.find(id);
+    const resume = (session?.agent === agent && session.resume) || undefined;
+    const summary = !resume && agent !== BUILT_IN_AGENT.id && session?.summary;
+    const outcome = await ask(id, {
+      ...{ agent, resume, approve, access: 'default', signal: live.stop.signal },
+      prompt: summary ? `A summary of the conversation so far:\n${summary}\n\nThe user now says:\n${message}` : message,
+      onEvent: relayEvents(live, (given) => sessions.update(id, { agent, resume: given })),
+      takeNudges: () => live.nudges.splice(0),
+    });
+    if (!resume || outcome.status !== 'failed' || outcome.code !== 'noSession') return outcome;
+    sessions.update(id, { resume: '' });
+    live.emit('partial_error', { message: 'The agent no longer remembers this conversation, so it starts afresh.' });
+    return say(live, agent, message, approve);
+  }
+
+  return {
+    async converse(live, agent, message, approve) {
+      let outcome = await say(live, agent, message, approve);
+      while (outcome.status === 'done' && live.nudges.length > 0) {
+        live.emit('content', { text: '\n\n', member: '' });
+        const { usage, denials } = outcome;
+        const next = await say(live, agent, live.nudges.splice(0).join('\n'), approve);
+        const total = (kind: 'input' | 'output'): number => (usage?.[kind] ?? 0) + (next.usage?.[kind] ?? 0);
+        outcome = {
+          ...next,
+          denials: [...denials, ...next.denials],
+          usage: { input: total('input'), output: total('output') },
+        };
+      }
+      return outcome;
+    },
+
+    async compact(id, signal) {
+      const { agent, resume, summary = '' } = sessions.find(id) ?? {};
+      const outcome =
+        agent && resume
+          ? await ask(id, { agent, resume, signal, prompt: SUMMARY_REQUEST, access: 'readOnly', onEvent() {} })
+          : { status: 'done' as const, answer: summary };
+      if (outcome.status !== 'done') return outcome.status === 'failed' ? outcome.error : 'It was stopped.';
+      sessions.update(id, { resume: '', summary: outcome.answer, contextCharacters: outcome.answer.length });
+      return undefined;
+    },
+  };
+}
