@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import { useMain } from '#renderer/app/main-state.ts';
+import { Field, Input } from '#renderer/ui/fields.tsx';
+import { MOD } from '#renderer/ui/keyboard.ts';
+import { Muted, Page } from '#renderer/ui/layout.tsx';
+import { Kbd } from '#renderer/ui/states.tsx';
+import { parseRecipients } from '#shared/outbox/message.ts';
+import styles from './capture.module.css';
+import { Composer } from './composer.tsx';
+import { RecentMessages } from './recent-messages.tsx';
+import { useDraft } from './use-draft.ts';
+
+function ShortcutHint(): ReactNode {
+  const { shortcut, isRegistered } = useMain('capture');
+  const keys = <Kbd>{shortcut.replace('CommandOrControl', MOD).replaceAll('+', ' ')}</Kbd>;
+  return <Muted>{isRegistered ? <>{keys} from any program</> : <>{keys} is taken: use the tray</>}</Muted>;
+}
+
+export default function CaptureScreen(): ReactNode {
+  const [to, setTo] = useDraft('capture-to');
+  const [subject, setSubject] = useDraft('capture-subject');
+  return (
+    <Page title="Quick capture" actions={<ShortcutHint />}>
+      <Composer
+        autoFocus
+        draftName="capture"
+        label="Message"
+        placeholder="Something to keep, to look up or to get done…"
+        address={{ to: parseRecipients(to), subject: subject.trim() }}
+        onQueued={() => {
+          setTo('');
+          setSubject('');
+        }}
+      >
+        <div className={styles.address}>
+          <Field label="Subject" hint="Starts a task. A question or an errand needs one.">
+            <Input value={subject} onChange={({ target }) => setSubject(target.value)} />
+          </Field>
+          <Field label="To" hint="Emails, numbers or operator://name, with commas.">
+            <Input placeholder="Your assistant" value={to} onChange={({ target }) => setTo(target.value)} />
+          </Field>
+        </div>
+      </Composer>
+      <RecentMessages />
+    </Page>
+  );
+}

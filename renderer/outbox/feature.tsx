@@ -1,0 +1,33 @@
+import { CloudUpload } from 'lucide-react';
+import { lazy, type ReactNode } from 'react';
+import type { Feature } from '#renderer/app/feature.ts';
+import { navigate } from '#renderer/app/navigation.ts';
+import { SidebarLink } from '#renderer/ui/sidebar.tsx';
+import { Badge } from '#renderer/ui/states.tsx';
+import { useOutboxCount } from './use-outbox.ts';
+
+function UnsentLink(): ReactNode {
+  const [unsent = 0, refused = 0, conflicts = 0] = [
+    useOutboxCount('unsent'),
+    useOutboxCount('refused'),
+    useOutboxCount('conflicts'),
+  ];
+  const count = unsent + conflicts;
+  const toneUnlessRefused = conflicts > 0 ? 'warning' : 'neutral';
+  const badge = count > 0 && <Badge tone={refused > 0 ? 'danger' : toneUnlessRefused}>{count.toLocaleString()}</Badge>;
+  return <SidebarLink href="/unsent" icon={CloudUpload} label="Unsent" trailing={badge} />;
+}
+
+export const feature: Feature = {
+  routes: [{ path: '/unsent/:key?', component: lazy(() => import('./unsent-screen.tsx')) }],
+  sidebar: { footer: UnsentLink },
+  Settings: lazy(() => import('./copy-section.tsx')),
+  commands: [
+    {
+      label: 'Show unsent changes',
+      icon: CloudUpload,
+      keywords: 'outbox refused conflicts',
+      run: () => navigate('/unsent'),
+    },
+  ],
+};
