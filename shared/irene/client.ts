@@ -45,6 +45,22 @@ export interface IreneClient {
   finishSignIn(email: string, code: string): Answer<string>;
 }
 
+export function filePath(session_id: string, path: string): string {
+  return withQuery('/files/raw', { session_id, path });
+}
+
+/** The contract makes each line an event, and its examples have none of the blank lines that end one in SSE. */
+function eventPerLine(transport: Transport): Transport {
+  return async (path, init) => {
+    const response = await transport(path, init);
+    const spaced = new TransformStream<string, string>({
+      transform: (text, controller) => controller.enqueue(text.replaceAll('\n', '\n\n')),
+    });
+    const text = response.body?.pipeThrough(new TextDecoderStream()).pipeThrough(spaced);
+    return new Response(text?.pipeThrough(new TextEncoderStream()), response);
+  };
+}
+
 export function createIreneClient(transport: Transport): IreneClient {
   const post = <Value>(path: string, schema: z.ZodType<Value>, json: unknown, options?: CallOptions): Answer<Value> =>
     callJson(transport, path, schema, { method: 'POST', json, ...options });
@@ -57,7 +73,7 @@ export function createIreneClient(transport: Transport): IreneClient {
 
   async function readTurn(path: string, json: unknown, { onFrame, ...listener }: TurnListener): Answer {
     const ended = new AbortController();
-    const result = await readEventStream(transport, path, {
+    const result = await readEventStream(eventPerLine(transport), path, {
       ...listener,
       method: 'POST',
       json,
@@ -94,7 +110,7 @@ export function createIreneClient(transport: Transport): IreneClient {
 
     async download(session_id, path, signal) {
       try {
-        const response = await transport(withQuery('/files/raw', { session_id, path }), { signal });
+        const response = await transport(filePath(session_id, path), { signal });
         return response.ok ? success(response) : readFailure(response);
       } catch (thrown) {
         return offline(thrown);

@@ -1,0 +1,154 @@
+import { createBackoff } from '#shared/http/backoff.ts';
+import { type CallResult, isTemporary } from '#shared/http/call.ts';
+import type { Message, TurnPhase } from '#shared/ipc/irene.ts';
+import type { IreneClient, TurnListener } from '#shared/irene/client.ts';
+import { stepOfFrame, stepsOfTranscript } from '#shared/irene/steps.ts';
+import { NO_ACTIVE_RUN } from '#shared/irene/wire.ts';
+import { type Result, success } from '#shared/result.ts';
+import type { Conversation } from './conversation.ts';
+
+/** A stream that stays open this long has a turn behind it, even if it has said nothing. */
+const STEADY_MS = 1000;
+
+export interface Timings {
+  /** A silent stream is reopened after this long. That is harmless while a tool waits. */
+  idleMs: number;
+  longestRetryMs: number;
+}
+
+export interface FollowerOptions {
+  sessionId: string;
+  client(): IreneClient;
+  conversation: Conversation;
+  timings: Timings;
+  signal: AbortSignal;
+  /** `reading`: it is not known whether a turn is running. */
+  onPhase(phase: TurnPhase | 'reading'): void;
+}
+
+export interface Follower {
+  /** Transcript, attach, and transcript again, until no turn is left running. */
+  follow(): Promise<Result>;
+  /** Sends the message once, and follows its turn. `onTaken` is called when it can no longer be taken back. */
+  start(message: Message, onTaken: (turnId: string) => void): Promise<Result>;
+  /** Gives up on the present connection and tries again at once. */
+  reconnect(): void;
+}
+
+export function createFollower({
+  sessionId,
+  client,
+  conversation,
+  timings,
+  signal,
+  onPhase,
+}: FollowerOptions): Follower {
+  const backoff = createBackoff({ longestMs: timings.longestRetryMs });
+  let connection = new AbortController();
+  let accepted = false;
+
+  async function listen(
+    open: (listener: TurnListener) => Promise<CallResult<undefined>>,
+  ): Promise<CallResult<undefined>> {
+    connection = new AbortController();
+    let steady: NodeJS.Timeout | undefined;
+    const markRunning = (): void => {
+      conversation.begin();
+      onPhase('running');
+    };
+    const result = await open({
+      signal: AbortSignal.any([signal, connection.signal]),
+      idleMs: timings.idleMs,
+      onOpen() {
+        steady = setTimeout(() => {
+          markRunning();
+          backoff.reset();
+        }, STEADY_MS);
+      },
+      onFrame(frame) {
+        if (frame.data.reattach === NO_ACTIVE_RUN) return;
+        markRunning();
+        const step = stepOfFrame(frame);
+        if (step) conversation.add(step);
+      },
+    });
+    clearTimeout(steady);
+    return result;
+  }
+
+  async function read(ended: boolean): Promise<CallResult<undefined>> {
+    const transcript = await client().transcript(sessionId);
+    if (!transcript.ok) return transcript;
+    if (!signal.aborted) conversation.replace(stepsOfTranscript(transcript.value), ended);
+    return success();
+  }
+
+  async function follow(hasEnded = false): Promise<Result> {
+    let ended = hasEnded;
+    while (!signal.aborted) {
+      if (ended) onPhase('reading');
+      let result = await read(ended);
+      if (result.ok && !ended) {
+        result = await listen((listener) => client().attach(sessionId, listener));
+        ended = result.ok;
+        // `/attach` never replays, so only a second reading is sure to be whole.
+        if (ended && !conversation.isAtRest()) continue;
+      }
+      if (signal.aborted) break;
+      if (result.ok || !conversation.turn() || !isTemporary(result)) {
+        if (!result.ok && conversation.turn()) conversation.add({ kind: 'note', topic: 'error', text: result.error });
+        conversation.finish(accepted);
+        return result;
+      }
+      conversation.show();
+      onPhase('reconnecting');
+      if (!connection.signal.aborted) await backoff.wait(signal);
+      connection = new AbortController();
+    }
+    return success();
+  }
+
+  async function start(message: Message, onTaken: (turnId: string) => void): Promise<Result> {
+    const before = await read(false);
+    if (!before.ok || signal.aborted) return before;
+    const { text, approveAll, approveTools } = message;
+    const request = { message: text, session_id: sessionId, approve_all: approveAll, approve_tools: approveTools };
+    const { id } = conversation.begin(message);
+    conversation.add({ kind: 'user', text, at: Date.now() });
+    conversation.show();
+    onPhase('running');
+
+    if (message.unattended) onTaken(id);
+    const result = message.unattended
+      ? await client().run(request, signal)
+      : await listen((listener) =>
+          client().stream(request, {
+            ...listener,
+            onOpen() {
+              accepted = true;
+              listener.onOpen?.();
+              onTaken(id);
+            },
+          }),
+        );
+    // Only the server's own refusal proves that nothing was started. After anything else, look; never send again.
+    if (!result.ok && !message.unattended && result.status !== undefined && result.status < 500) {
+      conversation.abandon();
+      return result;
+    }
+    if (!result.ok && result.status !== undefined)
+      conversation.add({ kind: 'note', topic: 'partial_error', text: result.error });
+    accepted ||= result.ok;
+    onTaken(id);
+    return follow(result.ok);
+  }
+
+  return {
+    follow,
+    start,
+    reconnect() {
+      connection.abort();
+      backoff.reset();
+    },
+  };
+}

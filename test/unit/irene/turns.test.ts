@@ -1,0 +1,160 @@
+import { expect, test } from 'vitest';
+import { approvalRoute } from '#shared/irene/session-ref.ts';
+import { listeningIrene, startMain } from './harness.ts';
+
+const PAUSE = { tool_call_id: 'c1', name: 'write_file', args: { path: 'a.txt' } };
+const origin = { workspaceId: 'w', atomId: 'task' };
+
+async function setUp(options?: Parameters<typeof startMain>[0]) {
+  const irene = await listeningIrene();
+  const main = startMain(options);
+  const script = irene.addSession();
+  const session = { agentId: await main.add(irene.url), sessionId: script.id };
+  const texts = (shown = main): unknown =>
+    shown.views.get(script.id)?.items.map((item) => ('text' in item ? item.text : item.kind));
+  const ended = (shown = main): Promise<void> => expect.poll(() => shown.state('ireneTurns')).toEqual({});
+  return { irene, main, script, session, texts, ended };
+}
+
+test('a turn left running is found after a restart, unopened, and its answer keeps its origin', async () => {
+  const { irene, main, script, session, texts } = await setUp();
+  await main.call('irene.send', { ...session, text: 'Go', origin });
+  script.emit('content', { text: 'One ' });
+  main.quit();
+  script.emit('content', { text: 'two ' });
+
+  const again = startMain({ profile: main.profile });
+  await expect.poll(() => Object.values(again.state('ireneTurns'))).toEqual(['running']);
+  script.emit('content', { text: 'three' });
+  script.emit('done');
+  await expect
+    .poll(() => again.state('ireneAnswers').all)
+    .toMatchObject([{ origin, outcome: 'done', text: 'One two three' }]);
+  expect(texts(again)).toEqual(['Go', 'One two three', 'end']);
+  expect(irene.bodiesSentTo('/stream')).toEqual([{ message: 'Go', session_id: script.id }]);
+
+  const third = startMain({ profile: main.profile });
+  await third.call('irene.acknowledgeAnswer', third.state('ireneAnswers').all[0]?.turnId ?? '');
+  expect(third.state('ireneAnswers').all).toEqual([]);
+});
+
+test('an approval is announced once, through drops and a restart, and is listed while offline', async () => {
+  const { irene, main, script, session } = await setUp();
+  await main.call('irene.send', { ...session, text: 'Go' });
+  script.emit('paused', PAUSE);
+  script.emit('paused', { ...PAUSE, tool_call_id: 'c2' });
+  await expect
+    .poll(() => main.notices.map(({ route }) => route))
+    .toEqual([approvalRoute(session, 'c1'), approvalRoute(session, 'c2')]);
+  expect(main.tray.mood).toBe('attention');
+  script.dropStreams();
+  await expect.poll(() => [script.readers.size, main.state('ireneApprovals').all.length]).toEqual([1, 2]);
+  main.quit();
+
+  irene.goOffline();
+  const again = startMain({ profile: main.profile });
+  expect(again.state('ireneApprovals').all).toMatchObject([{ kind: 'waiting', tool: 'write_file' }, {}]);
+  await irene.listen();
+  await expect.poll(() => again.views.get(script.id)?.items).toMatchObject([{}, { waiting: true }, { waiting: true }]);
+  script.emit('cancelled');
+  await expect.poll(() => again.tray).toEqual({ items: [] });
+  expect([main.notices.length, again.notices.length]).toEqual([2, 0]);
+});
+
+test('errors outlast the second reading and a restart, and fail a hand-off', async () => {
+  const { main, script, session, ended } = await setUp();
+  await main.call('irene.send', { ...session, text: 'Go', origin });
+  script.emit('partial_error', { message: 'A helper failed' });
+  script.emit('content', { text: 'So far' });
+  script.emit('error', { message: 'The model is down' });
+  await ended();
+  expect(main.state('ireneAnswers').all).toMatchObject([{ outcome: 'failed', text: 'So far\n\nThe model is down' }]);
+  const again = startMain({ profile: main.profile });
+  await again.call('irene.open', session);
+  expect(again.views.get(script.id)?.notes).toMatchObject([
+    { topic: 'partial_error', after: 1 },
+    { topic: 'error', after: 2, prompt: 'Go' },
+  ]);
+});
+
+test.each([
+  ['request', 0, [], ['unsent']],
+  ['answer', 1, ['Go', 'end'], []],
+])('a lost %s is never sent again', async (lost, sent, shown, notes) => {
+  const { irene, main, script, session, texts, ended } = await setUp({
+    async fetch(url, init) {
+      if (!url.endsWith('/stream')) return fetch(url, init);
+      if (lost === 'answer') await fetch(url, init).then(() => script.emit('done'));
+      throw new Error('reset');
+    },
+  });
+  expect(await main.call('irene.send', { ...session, text: 'Go' })).toMatchObject({ ok: true });
+  await ended();
+  expect(irene.bodiesSentTo('/stream')).toHaveLength(sent);
+  expect(texts()).toEqual(shown);
+  expect(main.views.get(script.id)?.notes.map(({ topic }) => topic)).toEqual(notes);
+});
+
+test('a message that is refused, or written offline, is handed back and leaves no trace', async () => {
+  const { irene, main, script, session, texts } = await setUp();
+  script.running = true;
+  expect(await main.call('irene.send', { ...session, text: 'Go' })).toMatchObject({
+    ok: false,
+    error: 'A turn is running',
+  });
+  irene.goOffline();
+  expect(await main.call('irene.send', { ...session, text: 'Go' })).toMatchObject({ ok: false, code: 'offline' });
+  expect([texts(), main.state('ireneTurns')]).toEqual([[], {}]);
+});
+
+test('of two messages sent at once the second is a nudge, but a hand-off never is', async () => {
+  const { irene, main, script, session, texts, ended } = await setUp();
+  await main
+    .call('irene.send', { ...session, text: 'Go' })
+    .then(() => main.call('irene.send', { ...session, text: 'Shorter' }));
+  expect(await main.call('irene.send', { ...session, text: 'Brief', origin })).toMatchObject({ code: 'busy' });
+  await expect.poll(() => texts()).toEqual(['Go', 'Shorter']);
+  script.emit('done');
+  await ended();
+  await Promise.all(['A', 'B'].map((text) => main.call('irene.send', { ...session, text })));
+  expect(irene.bodiesSentTo('/nudge').map(({ text }) => text)).toEqual(['Shorter', 'B']);
+});
+
+test('a silent stream is reopened, and so is any stream on wake', async () => {
+  const silent = await setUp({ idleMs: 100 });
+  await silent.main.call('irene.send', { ...silent.session, text: 'Go' });
+  await expect.poll(() => silent.irene.bodiesSentTo('/attach').length).toBeGreaterThan(0);
+
+  const { irene, main, session } = await setUp();
+  await main.call('irene.send', { ...session, text: 'Go' });
+  main.wake();
+  await expect.poll(() => irene.bodiesSentTo('/attach').length).toBe(1);
+});
+
+test('a session deleted elsewhere ends its turn, with no endless retry', async () => {
+  const { irene, main, script, session, ended } = await setUp();
+  await main.call('irene.send', { ...session, text: 'Go', origin });
+  script.emit('paused', PAUSE);
+  irene.sessions.clear();
+  script.dropStreams();
+  await ended();
+  expect(main.state('ireneApprovals').all).toEqual([]);
+  expect(main.state('ireneAnswers').all).toMatchObject([{ outcome: 'failed', text: 'No such session' }]);
+});
+
+test('parked approvals are announced once, and only their owner goes on polling', async () => {
+  const { irene, main, script } = await setUp({ parkedEveryMs: 20 });
+  const polls = (): number => irene.bodiesSentTo('/approvals').length;
+  const visited = await listeningIrene();
+  visited.parked = 'not the owner';
+  await main.add(visited.url);
+  irene.parked = [
+    { tool_name: 'send_mail', status: 'pending', session_id: script.id, created_at: '2026-06-28T10:00:00Z' },
+  ];
+  await expect.poll(() => main.state('ireneApprovals').all).toMatchObject([{ kind: 'parked', tool: 'send_mail' }]);
+  await expect.poll(polls).toBeGreaterThan(30);
+  expect(main.notices).toHaveLength(1);
+  expect(visited.bodiesSentTo('/approvals').length).toBeLessThan(polls() / 2);
+  irene.parked = [];
+  await expect.poll(() => main.state('ireneApprovals').all).toEqual([]);
+});
