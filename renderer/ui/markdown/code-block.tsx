@@ -1,8 +1,8 @@
 import { once } from 'es-toolkit';
 import { memo, type ReactNode, useEffect, useRef, useState } from 'react';
+import { CopyButton } from '../copy-button.tsx';
 import styles from './code-block.module.css';
 import { chunkCode } from './code-chunks.ts';
-import { CopyButton } from './copy-button.tsx';
 
 const loadHighlighter = once(() => import('./highlight.ts'));
 

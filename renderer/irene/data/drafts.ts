@@ -1,0 +1,28 @@
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
+import { cache, ifPossible, rowFor } from './cache.ts';
+
+const useDrafts = create<Record<string, string>>(() => ({}));
+
+export function useDraft(session: SessionRef): string {
+  const key = keyOf(session);
+  useEffect(() => {
+    void ifPossible(cache.drafts.get(key)).then((stored) =>
+      useDrafts.setState((drafts) => ({ [key]: drafts[key] ?? stored?.text ?? '' })),
+    );
+  }, [key]);
+  return useDrafts((drafts) => drafts[key] ?? '');
+}
+
+export function changeDraft(session: SessionRef, change: (text: string) => string): void {
+  const row = rowFor(session);
+  const text = change(useDrafts.getState()[row.key] ?? '');
+  useDrafts.setState({ [row.key]: text });
+  void ifPossible<unknown>(text ? cache.drafts.put({ ...row, text }) : cache.drafts.delete(row.key));
+}
+
+export function moveDraft(from: SessionRef, to: SessionRef): void {
+  changeDraft(to, () => useDrafts.getState()[keyOf(from)] ?? '');
+  changeDraft(from, () => '');
+}

@@ -1,0 +1,56 @@
+import { useEffect, useState } from 'react';
+import { call, onEvent } from '#shared/ipc/client.ts';
+import { reduce, type View } from '#shared/irene/reducer.ts';
+import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
+import type { Failure } from '#shared/result.ts';
+import { cache, ifPossible } from './cache.ts';
+
+export interface ShownView {
+  view: View | undefined;
+  /** Why `view`, if there is one, is only the cached copy. */
+  failed: Failure | undefined;
+  retry(): void;
+}
+
+/** The cached view at once, then the agent's own, kept up with its running turn. */
+export function useView({ agentId, sessionId }: SessionRef): ShownView {
+  const [view, setView] = useState<View>();
+  const [failed, setFailed] = useState<Failure>();
+  const [attempt, setAttempt] = useState(0);
+  const retry = (): void => setAttempt((count) => count + 1);
+
+  useEffect(() => {
+    const key = keyOf({ agentId, sessionId });
+    let isLive = false;
+    let shownJson: string | undefined;
+    const show = (json: string): void => {
+      if (json !== shownJson) setView(JSON.parse(json));
+      shownJson = json;
+    };
+    const stopViews = onEvent('irene.view', (event) => {
+      if (keyOf(event) !== key) return;
+      isLive = true;
+      show(event.json);
+      setFailed(undefined);
+    });
+    // Steps go on from a view that the main process sent, never from the cached one.
+    const stopSteps = onEvent('irene.steps', (event) => {
+      if (keyOf(event) !== key || !isLive) return;
+      shownJson = undefined;
+      setView((before) => before && reduce(before, event.steps));
+    });
+    void ifPossible(cache.transcripts.get(key)).then(async (stored) => {
+      if (stored && !isLive) show(stored.json);
+      const opened = await call('irene.open', { agentId, sessionId });
+      if (!opened.ok) setFailed(opened);
+    });
+    addEventListener('online', retry);
+    return () => {
+      stopViews();
+      stopSteps();
+      removeEventListener('online', retry);
+    };
+  }, [agentId, sessionId, attempt]);
+
+  return { view, failed, retry };
+}

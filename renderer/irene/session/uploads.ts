@@ -1,0 +1,40 @@
+import { create } from 'zustand';
+import { navigate } from '#renderer/app/navigation.ts';
+import { toast } from '#renderer/ui/toast.tsx';
+import { keyOf, type SessionRef, sessionRoute } from '#shared/irene/session-ref.ts';
+import { changeDraft, moveDraft } from '../data/drafts.ts';
+import { ensureSession, uploadToIrene } from '../data/send.ts';
+import { refreshSessions } from '../data/sessions.ts';
+
+const useUploadCounts = create<Record<string, number>>(() => ({}));
+
+export function useIsUploading(session: SessionRef): boolean {
+  return useUploadCounts((counts) => Boolean(counts[keyOf(session)]));
+}
+
+/** Takes the user and the draft into a session that has just been made. False when there is no such session. */
+export function moveInto(from: SessionRef, made: SessionRef): boolean {
+  if (from.sessionId === made.sessionId) return false;
+  moveDraft(from, made);
+  void refreshSessions(made.agentId);
+  navigate(sessionRoute(made));
+  return true;
+}
+
+export async function uploadFiles(from: SessionRef, files: File[]): Promise<void> {
+  const target = await ensureSession(from);
+  if (!target.ok) return toast(target.error, { error: true });
+  const session = target.value;
+  const key = keyOf(session);
+  const count = (change: number): void =>
+    useUploadCounts.setState((counts) => ({ [key]: (counts[key] ?? 0) + change }));
+  moveInto(from, session);
+  count(files.length);
+  for (const file of files) {
+    const uploaded = await uploadToIrene(session, file);
+    // An agent learns of a file only from the message.
+    if (uploaded.ok) changeDraft(session, (text) => `${text.trimEnd()} ${uploaded.value} `.trimStart());
+    toast(uploaded.ok ? `Uploaded ${uploaded.value}.` : uploaded.error, { error: !uploaded.ok });
+    count(-1);
+  }
+}

@@ -1,0 +1,129 @@
+import { ArrowDown } from 'lucide-react';
+import {
+  type ReactNode,
+  type Ref,
+  type RefObject,
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import { Button } from '#renderer/ui/button.tsx';
+import type { Item, Note } from '#shared/irene/reducer.ts';
+import type { SessionRef } from '#shared/irene/session-ref.ts';
+import { TranscriptRow } from './row.tsx';
+import styles from './transcript.module.css';
+import { useFollowing } from './use-following.ts';
+
+const PAGE = 16;
+const MOST_WHILE_FOLLOWING = 6 * PAGE;
+
+interface TranscriptProps {
+  session: SessionRef;
+  rows: (Item | Note)[];
+  isRunning: boolean;
+  /** The row to open at, in place of the end. */
+  target: number | undefined;
+  /** Shown after the last row. */
+  children: ReactNode;
+  ref: Ref<{ showLatest(): void }>;
+}
+
+/** Draws the rows around the end or the target, and more as the reader nears either edge. */
+export function Transcript({ session, rows, isRunning, target, children, ref }: TranscriptProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const latest = { start: Math.max(0, rows.length - PAGE), end: Infinity };
+  const [range, setRange] = useState(
+    target === undefined ? latest : { start: Math.max(0, target - PAGE), end: target + PAGE },
+  );
+  const { isFollowing, setFollowing } = useFollowing(scroller, target === undefined);
+  const { start, end } = range;
+  const lastEnd = rows.findLastIndex(({ kind }) => kind === 'end');
+  const isPartial = end < rows.length;
+  if (start > latest.start || (isFollowing && rows.length - start > MOST_WHILE_FOLLOWING + PAGE)) setRange(latest);
+  else if (!isPartial && end !== Infinity) setRange({ start, end: Infinity });
+
+  function showLatest(): void {
+    if (isPartial) setRange(latest);
+    setFollowing(true);
+  }
+
+  function showEarlier(): void {
+    // The browser holds the reader's place as rows are added above, but not at the very top.
+    if (scroller.current?.scrollTop === 0) scroller.current.scrollTop = 1;
+    if (!isFollowing || rows.length - start < MOST_WHILE_FOLLOWING) setRange({ start: Math.max(0, start - PAGE), end });
+  }
+
+  const showTarget = useEffectEvent(() => {
+    const element = scroller.current;
+    const row = element?.querySelector<HTMLElement>('[data-target]');
+    if (!element || !row) return;
+    row.scrollIntoView({ block: row.offsetHeight > element.clientHeight ? 'start' : 'center' });
+    row.focus({ preventScroll: true });
+    if (!isPartial && element.scrollHeight - element.scrollTop - element.clientHeight < 1) setFollowing(true);
+  });
+  useLayoutEffect(() => showTarget(), []);
+
+  useImperativeHandle(ref, () => ({ showLatest }));
+
+  return (
+    <div className={styles.frame}>
+      <div
+        ref={scroller}
+        role="log"
+        aria-label="Conversation"
+        aria-busy={isRunning}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        className={styles.scroller}
+        data-following={isFollowing || undefined}
+        data-partial={isPartial || undefined}
+      >
+        <div className={styles.column}>
+          {start > 0 && <Edge key={`before ${start}`} scroller={scroller} onNear={showEarlier} />}
+          {rows.slice(start, end).map((row, offset) => {
+            const index = start + offset;
+            const isLast = index === rows.length - 1;
+            return (
+              <TranscriptRow
+                key={index}
+                session={session}
+                row={row}
+                isTarget={index === target}
+                isLast={isLast}
+                isRunning={isRunning && index > lastEnd}
+              />
+            );
+          })}
+          {isPartial ? (
+            <Edge key={`after ${end}`} scroller={scroller} onNear={() => setRange({ start, end: end + PAGE })} />
+          ) : (
+            children
+          )}
+        </div>
+      </div>
+      {!isFollowing && (
+        <Button small icon={ArrowDown} className={styles.latest} onClick={showLatest}>
+          Jump to latest
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Edge({ scroller, onNear }: { scroller: RefObject<HTMLElement | null>; onNear(): void }): ReactNode {
+  const edge = useRef<HTMLDivElement>(null);
+  const notify = useEffectEvent(onNear);
+  useEffect(() => {
+    const options = { root: scroller.current, rootMargin: '600px' };
+    const observer = new IntersectionObserver(
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && notify(),
+      options,
+    );
+    if (edge.current) observer.observe(edge.current);
+    return () => observer.disconnect();
+  }, [scroller]);
+  return <div ref={edge} className={styles.edge} />;
+}
