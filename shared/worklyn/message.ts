@@ -11,14 +11,25 @@ export const MESSAGE_LIMITS = {
 export const MAX_ASSISTANT_NAME_CHARACTERS = 24;
 
 const { recipients, subjectCharacters, messageCharacters, attachments, inlineBytes } = MESSAGE_LIMITS;
-const address = z.string().min(1, 'A recipient cannot be empty.');
-const inlineData = z.base64().check((context) => {
-  const { value } = context;
-  const bytes = (value.length / 4) * 3 - Number(value.endsWith('=')) - Number(value.endsWith('=='));
-  if (bytes <= inlineBytes) return;
-  const message = `An attachment sent as data can be at most ${inlineBytes / 2 ** 20} MiB.`;
-  context.issues.push({ code: 'too_big', origin: 'file', maximum: inlineBytes, input: value, message });
-});
+const address = z.string().min(1);
+
+/** Reported as `too_big`, like zod's own `max`, which cannot measure these. */
+function atMost<Value>(maximum: number, sizeOf: (value: Value) => number, message: string): z.core.CheckFn<Value> {
+  return ({ value, issues }) => {
+    if (sizeOf(value) > maximum) issues.push({ code: 'too_big', origin: 'file', maximum, input: value, message });
+  };
+}
+
+function decodedBytes(base64: string): number {
+  return (base64.length / 4) * 3 - Number(base64.endsWith('=')) - Number(base64.endsWith('=='));
+}
+
+const inlineData = z
+  .base64()
+  .check(atMost(inlineBytes, decodedBytes, `An attachment sent as data can be at most ${inlineBytes / 2 ** 20} MiB.`));
+const recipientsSchema = z
+  .union([address, z.array(address).min(1)], 'Name one recipient or several, none of them empty.')
+  .check(atMost(recipients, (to) => [to].flat().length, `A message can have at most ${recipients} recipients.`));
 
 const attachmentSchema = z
   .strictObject({
@@ -32,9 +43,7 @@ const attachmentSchema = z
 /** The messages of its issues are fit to show. */
 export const messageRequestSchema = z.strictObject({
   /** Emails, numbers or `operator://<name>`. Left out, the account's default operator. */
-  to: z
-    .union([address, z.array(address).min(1).max(recipients, `A message can have at most ${recipients} recipients.`)])
-    .optional(),
+  to: recipientsSchema.optional(),
   /** A new task's name, or `task://<id>`. */
   subject: z
     .string()
