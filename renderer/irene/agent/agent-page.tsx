@@ -19,6 +19,7 @@ import { Menu } from '#renderer/ui/menu.tsx';
 import { Badge, EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
+import { BUILT_IN_PROMPTS } from '#shared/agents/built-in.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { IreneAgent } from '#shared/ipc/irene.ts';
 import { keyOf, sessionRoute } from '#shared/irene/session-ref.ts';
@@ -30,6 +31,9 @@ import { uploadFiles } from '../session/uploads.ts';
 import styles from './agent.module.css';
 import { askForAgent } from './dialog-store.ts';
 import { KeyNotice } from './key-notice.tsx';
+
+/** A session's folder starts empty, and writing is what shows an approval. */
+const FIRST_MESSAGES = BUILT_IN_PROMPTS.filter((prompt) => prompt.startsWith('Write'));
 
 function refresh(agentId: string): void {
   void refreshSessions(agentId);
@@ -72,7 +76,12 @@ export function AgentPage({ agent }: { agent: IreneAgent }): ReactNode {
         <div className={styles.column}>
           <h2>New session</h2>
         </div>
-        <Composer autoFocus session={newSession} isRunning={false} />
+        <Composer
+          autoFocus
+          session={newSession}
+          isRunning={false}
+          suggestions={agent.source === 'local' ? FIRST_MESSAGES : undefined}
+        />
         <div className={`${styles.column} ${styles.lists}`}>
           <KeyNotice agent={agent}>
             {error && (

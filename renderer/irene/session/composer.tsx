@@ -22,24 +22,32 @@ interface ComposerProps {
   isRunning: boolean;
   /** False while something else on the page needs the keyboard first. */
   autoFocus: boolean;
+  /** Messages that take one click. */
+  suggestions?: readonly string[];
   onSent?(): void;
 }
 
-export const Composer = memo(function Composer({ session, isRunning, autoFocus, onSent }: ComposerProps): ReactNode {
+export const Composer = memo(function Composer({
+  session,
+  isRunning,
+  autoFocus,
+  suggestions,
+  onSent,
+}: ComposerProps): ReactNode {
   const draft = useDraft(session);
   const [options, setOptions] = useState<TurnOptions>({});
   const field = useRef<HTMLTextAreaElement>(null);
   const isUploading = useIsUploading(session);
 
-  const send = useAction(async () => {
-    const text = draft.trim();
+  const send = useAction(async (typed: string) => {
+    const text = typed.trim();
     if (!text || isUploading) return;
     const target = await ensureSession(session);
     if (!target.ok) return target;
     const sent = await sendToIrene({ ...target.value, ...options, text });
     if (sent.ok) {
       // The draft is kept until now, and what was typed meanwhile is kept still.
-      changeDraft(session, (now) => (now.startsWith(draft) ? now.slice(draft.length) : now));
+      changeDraft(session, (now) => (now.startsWith(typed) ? now.slice(typed.length) : now));
       setOptions({});
       onSent?.();
     }
@@ -56,7 +64,7 @@ export const Composer = memo(function Composer({ session, isRunning, autoFocus, 
   return (
     <div className={styles.dock}>
       {failed && <Notice tone="danger">{failed.error}</Notice>}
-      <Form className={styles.composer} onSubmit={send.run}>
+      <Form className={styles.composer} onSubmit={() => send.run(draft)}>
         <Textarea
           ref={field}
           bare
@@ -89,6 +97,15 @@ export const Composer = memo(function Composer({ session, isRunning, autoFocus, 
           </Button>
         </Row>
       </Form>
+      {suggestions && (
+        <Row className={styles.suggestions}>
+          {suggestions.map((text) => (
+            <Button key={text} small onClick={() => send.run(text)}>
+              {text}
+            </Button>
+          ))}
+        </Row>
+      )}
     </div>
   );
 });

@@ -18,6 +18,8 @@ interface RowProps {
   session: SessionRef;
   row: Item | Note;
   isLast: boolean;
+  /** The user has said nothing since, and no turn is running. */
+  canResend: boolean;
   /** The row is part of a turn that is running now. */
   isRunning: boolean;
 }
@@ -38,7 +40,7 @@ export const TranscriptRow = memo(function TranscriptRow({
   );
 });
 
-function contentOf({ session, row, isLast, isRunning }: RowProps): ReactNode {
+function contentOf({ session, row, isLast, canResend, isRunning }: RowProps): ReactNode {
   const isGrowing = isLast && isRunning;
   switch (row.kind) {
     case 'user':
@@ -70,7 +72,7 @@ function contentOf({ session, row, isLast, isRunning }: RowProps): ReactNode {
     case 'pause':
       return <ApprovalCard session={session} item={row} />;
     case 'note':
-      return <NoteRow session={session} note={row} canResend={!isRunning && isLast} />;
+      return <NoteRow session={session} note={row} canResend={canResend} />;
     case 'end':
       return <div className={styles.end}>{endText(row)}</div>;
   }

@@ -41,6 +41,7 @@ export function Transcript({ session, rows, isRunning, target, children, ref }: 
   const { isFollowing, setFollowing } = useFollowing(scroller, target === undefined);
   const { start, end } = range;
   const lastEnd = rows.findLastIndex(({ kind }) => kind === 'end');
+  const lastMessage = rows.findLastIndex(({ kind }) => kind === 'user');
   const isPartial = end < rows.length;
   if (start > latest.start || (isFollowing && rows.length - start > MOST_WHILE_FOLLOWING + PAGE)) setRange(latest);
   else if (!isPartial && end !== Infinity) setRange({ start, end: Infinity });
@@ -93,6 +94,7 @@ export function Transcript({ session, rows, isRunning, target, children, ref }: 
                 row={row}
                 isTarget={index === target}
                 isLast={isLast}
+                canResend={!isRunning && index > lastMessage}
                 isRunning={isRunning && index > lastEnd}
               />
             );
