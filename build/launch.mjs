@@ -1,4 +1,5 @@
 import { isRoot, runToEnd } from './commands.mjs';
+import { hasDisplay } from './display.mjs';
 import { root } from './paths.mjs';
 import { prepareMachine } from './prepare-machine.mjs';
 
@@ -13,7 +14,7 @@ export async function appCommand(args) {
   const { ELECTRON_RUN_AS_NODE: _, ...inherited } = process.env;
   const env = { ...inherited, ...displayEnv, ...(virtual && { COMPANION_VIRTUAL_DISPLAY: '1' }) };
   // Chromium will not start as root with its sandbox. A virtual display has no GPU, and no desktop for it to log about.
-  const switches = [...(isRoot ? ['--no-sandbox'] : []), ...(virtual ? ['--disable-gpu', '--log-level=3'] : [])];
+  const switches = [...(isRoot ? ['--no-sandbox'] : []), ...(hasDisplay ? [] : ['--disable-gpu', '--log-level=3'])];
   // npm runs scripts in the project's folder, but a relative path means the folder that the user is in.
   const cwd = process.env.npm_package_json?.startsWith(root) ? process.env.INIT_CWD : undefined;
   return [runtime.executable, [root, ...switches, ...args], { env, cwd }];

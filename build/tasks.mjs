@@ -43,7 +43,7 @@ const testRunner =
     const env = await testEnvironment();
     return runToEnd(env.COMPANION_ELECTRON, [join(root, 'node_modules', script), ...fixedArgs, ...args], {
       cwd: root,
-      env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+      env: { ...env, ELECTRON_RUN_AS_NODE: '1', NODE_NO_WARNINGS: '1' },
     });
   };
 

@@ -24,7 +24,11 @@ export async function startFeatures(platform: Shell, options: LaunchOptions): Pr
   platform.present(options);
 
   if (options.headless && workspaces.store.getState().shownId === localHost.id) {
-    console.log(await errands.curlExample(await localHost.open()));
+    const address = await localHost.open();
+    const example = await errands.curlExample(address);
+    console.log(
+      `# The local workspace is at ${address.url}. To run an errand, paste this into another shell:\n${example}`,
+    );
   }
 }
 

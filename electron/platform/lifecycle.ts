@@ -5,7 +5,12 @@ import type { Desktop, Lifecycle, Log } from '../services.ts';
 
 const STEP_LIMIT_MS = 20_000;
 
-export function createLifecycle(confirm: Desktop['confirm'], log: Log): Lifecycle & { quitNow(code?: number): void } {
+export interface AppLifecycle extends Lifecycle {
+  /** Runs the quit steps without asking. */
+  quitNow(code?: number): void;
+}
+
+export function createLifecycle(confirm: Desktop['confirm'], log: Log): AppLifecycle {
   const reasons: (() => string | undefined)[] = [];
   const steps: (() => void | Promise<void>)[] = [];
   let asking = false;

@@ -59,7 +59,7 @@ export function createShell(profile: string): Shell {
   function openWindow(options: { hidden: boolean; query?: string }): void {
     confineSession();
     serveApp(relay.answer);
-    window.open({ ...options, onSessionEnd: () => lifecycle.quitNow() });
+    window.open({ ...options, lifecycle });
   }
 
   return {
@@ -77,7 +77,7 @@ export function createShell(profile: string): Shell {
     forkLocalServer: () =>
       utilityProcess.fork(bundlePath('main', 'local.js'), [], {
         serviceName: 'Local workspace',
-        execArgv: ['--no-warnings'],
+        stdio: 'ignore',
       }),
     present({ hidden }) {
       openWindow({ hidden: hidden || wasOpenedAtLogin() });

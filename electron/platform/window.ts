@@ -8,6 +8,7 @@ import type { Log } from '../services.ts';
 import { openJsonFile } from '../storage/json-file.ts';
 import { confinePage } from './confinement.ts';
 import appIcon from './icons/app.png?inline';
+import type { AppLifecycle } from './lifecycle.ts';
 import { attachContextMenu } from './menus.ts';
 import { APP_ORIGIN, bundlePath } from './protocol.ts';
 
@@ -20,7 +21,7 @@ const placeSchema = z.object({
 
 export interface AppWindow {
   /** The window lives until the app quits, hidden or not, since the replica syncs in it. */
-  open(options: { hidden: boolean; query?: string; onSessionEnd(): void }): void;
+  open(options: { hidden: boolean; query?: string; lifecycle: AppLifecycle }): void;
   show(): void;
   current(): BrowserWindow | undefined;
   page(): WebContents | undefined;
@@ -58,7 +59,7 @@ export function createAppWindow(profile: string, log: Log): AppWindow {
     window?.show();
   }
 
-  function open({ hidden, query = '', onSessionEnd }: Parameters<AppWindow['open']>[0]): void {
+  function open({ hidden, query = '', lifecycle }: Parameters<AppWindow['open']>[0]): void {
     const { bounds } = place.getState();
     const created = new BrowserWindow({
       ...(bounds && isOnScreen(bounds) ? bounds : { width: 1200, height: 800 }),
@@ -79,7 +80,11 @@ export function createAppWindow(profile: string, log: Log): AppWindow {
     const remember = debounce(() => {
       if (current()) place.update({ bounds: created.getNormalBounds(), maximized: created.isMaximized() });
     }, 300);
-    created.on('resize', remember).on('move', remember).on('session-end', onSessionEnd);
+    created
+      .on('resize', remember)
+      .on('move', remember)
+      .on('session-end', () => lifecycle.quitNow());
+    lifecycle.onQuit(remember.flush);
     created.on('close', (event) => {
       event.preventDefault();
       created.hide();

@@ -68,6 +68,8 @@ async function readJson(response: Response): Promise<CallResult<unknown>> {
 
 /** Reads why a response is not the one that was hoped for. */
 export async function readFailure(response: Response): Promise<CallFailure> {
+  const movedTo = URL.parse(response.headers.get('location') ?? '')?.origin;
+  if (movedTo) return offline(`it redirects to ${movedTo}, where your credentials are not sent`);
   const body = await readJson(response);
   if (!body.ok) return body;
   if (response.ok) return failure('malformed', 'The server answered in a form that its contract does not have.');

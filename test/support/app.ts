@@ -7,6 +7,8 @@ import { fileURLToPath } from 'node:url';
 import AxeBuilder from '@axe-core/playwright';
 import { _electron, test as base, expect } from '@playwright/test';
 import { sendCommand } from '#electron/control/socket.ts';
+import { startFaultProxy } from './fault-proxy.ts';
+import { startWorklynServer } from './worklyn-server.ts';
 
 export { expect };
 
@@ -138,8 +140,21 @@ export async function expectAccessible(page) {
   ).toEqual([]);
 }
 
-/** `launch` can be called again after a quit or kill, on the same machine and profile. */
+/**
+ * `launch` can be called again after a quit or kill, on the same machine and profile.
+ * `server` is the real Worklyn server, and `proxy` a fault proxy in front of it.
+ */
 export const test = base.extend({
+  server: async ({}, use) => {
+    const server = await startWorklynServer();
+    await use(server);
+    await server.close();
+  },
+  proxy: async ({ server }, use) => {
+    const proxy = await startFaultProxy(server.url);
+    await use(proxy);
+    await proxy.close();
+  },
   machine: async ({}, use) => {
     const machine = createMachine();
     await use(machine);
