@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { type Agents, openAgents } from './agents/agents.ts';
-import { startConnections } from './connections/start.ts';
+import { type Connections, startConnections } from './connections/start.ts';
 import type { Command } from './control/socket.ts';
 import { addBasicChecks } from './diagnostics/checks.ts';
 import { agentChecks } from './errands/checks.ts';
 import { startErrands } from './errands/start.ts';
+import { connectIrene } from './irene/connect.ts';
+import { startIrene } from './irene/start.ts';
 import type { LaunchOptions } from './launch-options.ts';
 import { startOutboxForExport } from './outbox/export.ts';
 import { startOutbox } from './outbox/start.ts';
@@ -14,13 +16,22 @@ import { startReplica } from './replica/start.ts';
 const agentsOf = ({ profile }: Shell): Agents =>
   openAgents({ cacheFile: join(profile, 'agents.json'), env: process.env });
 
+const ireneOf = (
+  platform: Shell,
+  { secrets, workspaces, localHost }: Connections,
+  { irene }: LaunchOptions,
+): ReturnType<typeof connectIrene> =>
+  connectIrene({ platform, secrets, workspaces, localAddress: localHost.openIrene, fromEnvironment: irene });
+
 export async function startFeatures(platform: Shell, options: LaunchOptions): Promise<void> {
-  const { workspaces, localHost } = startConnections(platform, options);
+  const connections = startConnections(platform, options);
+  const { workspaces, localHost } = connections;
   addBasicChecks(platform, workspaces);
   const agents = agentsOf(platform);
   const errands = startErrands({ platform, workspaces, agents });
   startOutbox({ platform, workspaces });
   startReplica({ platform, workspaces });
+  startIrene(platform, ireneOf(platform, connections, options));
   platform.present(options);
 
   if (options.headless && workspaces.store.getState().shownId === localHost.id) {
@@ -34,7 +45,8 @@ export async function startFeatures(platform: Shell, options: LaunchOptions): Pr
 
 /** Starts only what one command needs. Above all it takes no errand, since it quits in a moment. */
 export function startForCommand(platform: Shell, options: LaunchOptions, command: Command): void {
-  const { workspaces } = startConnections(platform, { ...options, headless: false });
+  const connections = startConnections(platform, { ...options, headless: false });
+  const { workspaces } = connections;
   if (command.name === 'export') {
     startOutboxForExport({ platform, workspaces });
     startReplica({ platform, workspaces });
@@ -42,6 +54,7 @@ export function startForCommand(platform: Shell, options: LaunchOptions, command
     return;
   }
   addBasicChecks(platform, workspaces);
+  ireneOf(platform, connections, options);
   platform.control.addChecks(async () => {
     const agents = agentsOf(platform);
     await agents.refresh();

@@ -3,6 +3,7 @@ import { createRoot } from 'react-dom/client';
 import { onEvent } from '#shared/ipc/client.ts';
 import { messageOf } from '#shared/result.ts';
 import { App } from './app/app.tsx';
+import { saveBeforeQuit } from './app/before-quit.ts';
 import { mirrorMainState } from './app/main-state.ts';
 import { navigate } from './app/navigation.ts';
 import { keepShownReplicaOpen } from './app/shown-replica.ts';
@@ -11,6 +12,7 @@ import { toast } from './ui/toast.tsx';
 
 shieldCompositions();
 onEvent('app.navigate', ({ route }) => navigate(route));
+onEvent('app.quitting', saveBeforeQuit);
 // Nothing that the user asked for may fail in silence.
 window.addEventListener('unhandledrejection', ({ reason }) => {
   if (reason?.name !== 'AbortError') toast(messageOf(reason), { error: true });

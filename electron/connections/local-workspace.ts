@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import type { States } from '#shared/ipc/table.ts';
 import { createLocalHost, type LocalHost } from '../local/host.ts';
@@ -28,8 +29,8 @@ export function createLocalWorkspace(platform: Platform, registry: Registry): Lo
   platform.ipc.handle('workspaces.setSample', host.setSample);
   platform.lifecycle.onQuit(host.close);
   platform.control.addStatus(() => {
-    const { url, tokenFile, appId } = host.store.getState().address ?? {};
-    return url ? { local: { url, tokenFile, appId } } : {};
+    const { address, ireneUrl } = host.store.getState();
+    return address ? { local: { ...pick(address, ['url', 'tokenFile', 'appId']), ireneUrl } } : {};
   });
 
   return {

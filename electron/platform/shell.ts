@@ -1,4 +1,5 @@
-import { app, clipboard, utilityProcess } from 'electron';
+import { app, clipboard, session, utilityProcess } from 'electron';
+import { delay } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import { createRelay } from '../connections/relay.ts';
 import { type Commands, createCommands } from '../control/commands.ts';
@@ -18,6 +19,8 @@ import { startPreferences } from './preferences.ts';
 import { bundlePath, serveApp } from './protocol.ts';
 import { createTrayMenu } from './tray.ts';
 import { createAppWindow } from './window.ts';
+
+const PAGE_SAVE_LIMIT_MS = 3000;
 
 /** The platform, with the parts that only the launch itself uses. */
 export interface Shell extends Platform {
@@ -56,6 +59,15 @@ export function createShell(profile: string): Shell {
   ipc.handle('app.quit', () => app.quit());
   log.info('started', { version: about.version, electron: process.versions.electron });
 
+  /** Text that is still being typed gets to the outbox before that closes. */
+  async function letPageSave(): Promise<void> {
+    if (!window.page() || window.page()?.isLoading()) return;
+    const saved = new Promise<void>((resolve) => ipc.handle('app.readyToQuit', () => resolve()));
+    ipc.emit('app.quitting', undefined);
+    await Promise.race([saved, delay(PAGE_SAVE_LIMIT_MS)]);
+    session.defaultSession.flushStorageData();
+  }
+
   function openWindow(options: { hidden: boolean; query?: string }): void {
     confineSession();
     serveApp(relay.answer);
@@ -81,6 +93,7 @@ export function createShell(profile: string): Shell {
       }),
     present({ hidden }) {
       openWindow({ hidden: hidden || wasOpenedAtLogin() });
+      lifecycle.onQuit(letPageSave);
       installApplicationMenu(desktop);
       tray.show();
       app.on('second-instance', window.show).on('activate', window.show);

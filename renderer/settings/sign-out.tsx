@@ -11,6 +11,12 @@ import { useAction } from '#renderer/ui/use-action.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
 
+async function eraseCopy(workspaceId: string): Promise<void> {
+  // Drafts and remembered choices.
+  for (const key of Object.keys(localStorage)) if (key.includes(workspaceId)) localStorage.removeItem(key);
+  await eraseReplica(workspaceId);
+}
+
 export function SignOut({ workspace, onClose }: { workspace: WorkspaceSummary; onClose(): void }): ReactNode {
   const [erase, setErase] = useState(false);
   const counts = useMain('outbox')[workspace.id];
@@ -19,7 +25,7 @@ export function SignOut({ workspace, onClose }: { workspace: WorkspaceSummary; o
   const signOut = useAction(async () => {
     await call('workspaces.signOut', workspace.id);
     onClose();
-    if (erase) await eraseReplica(workspace.id);
+    if (erase) await eraseCopy(workspace.id);
   });
 
   return (

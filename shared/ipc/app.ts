@@ -21,12 +21,15 @@ export const appMethods = {
   'app.diagnose': method(z.void()).returns<Check[]>(),
   'app.showLogs': method(z.void()).returns(),
   'app.copy': method(z.string()).returns(),
+  /** The answer to `app.quitting`. */
+  'app.readyToQuit': method(z.void()).returns(),
   'app.quit': method(z.void()).returns(),
 };
 
 export type AppEvents = {
   /** A notification, a tray item or a menu item was clicked. */
   'app.navigate': { route: string };
+  'app.quitting': undefined;
 };
 
 export type AppStates = {

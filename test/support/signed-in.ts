@@ -22,7 +22,11 @@ export const test = base.extend({
       return {
         ...app,
         workspaceId,
-        queue: (edits) => app.call('outbox.queue', { workspaceId, edits: edits.map((edit) => ({ key: crypto.randomUUID(), ...edit })) }),
+        queue: (edits) =>
+          app.call('outbox.queue', {
+            workspaceId,
+            edits: edits.map((edit) => ({ key: crypto.randomUUID(), ...edit })),
+          }),
         expectUnsent: (count) => expect.poll(async () => (await app.status()).unsent, { timeout: 60_000 }).toBe(count),
       };
     });
