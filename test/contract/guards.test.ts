@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { get } from 'node:http';
+import { get, request } from 'node:http';
 import { expect, test } from 'vitest';
 import { checkAnswer, contract, operationNames } from './openapi.ts';
 import { openWorkspace } from './workspace.ts';
@@ -37,8 +37,8 @@ test.runIf(contract)(
 test('a foreign Host or Origin is refused, even with the token', async () => {
   const { server, me } = await openWorkspace();
   const status = async (headers: Record<string, string>): Promise<number> => {
-    const request = get(`${server.url}/auth/me`, { headers: { authorization: `Bearer ${me.token}`, ...headers } });
-    const [response] = await once(request, 'response');
+    const asked = get(`${server.url}/auth/me`, { headers: { authorization: `Bearer ${me.token}`, ...headers } });
+    const [response] = await once(asked, 'response');
     return response.resume().statusCode;
   };
   for (const host of ['example.com', `localhost.example.com:${server.port}`]) expect(await status({ host })).toBe(403);
@@ -69,4 +69,14 @@ test('a port that is taken gives way to a free one', async () => {
   const second = await openWorkspace({ preferredPort: first.server.port });
   expect(second.server.port).not.toBe(first.server.port);
   expect((await second.me.ask('GET /auth/me')).body).toEqual({ userId: 'me' });
+});
+
+test('a POST needs no Content-Length, as with a bare curl or a chunked body', async () => {
+  const { server, me } = await openWorkspace();
+  const bare = request(`${server.url}/files/a`, { method: 'POST', headers: { authorization: `Bearer ${me.token}` } });
+  for (const header of ['content-length', 'transfer-encoding']) bare.removeHeader(header);
+  const [response] = await once(bare.end(), 'response');
+  const body = new Blob(['{"patches":[]}']).stream();
+  const chunked = await me.transport('/sync', { method: 'POST', body, duplex: 'half' });
+  expect([response.resume().statusCode, chunked.status]).toEqual([200, 200]);
 });

@@ -18,12 +18,19 @@ async function bind(server: Server, port: number): Promise<void> {
   await once(server.listen(port, LOOPBACK), 'listening');
 }
 
+/** To limit a body of unknown length, Hono copies the request, which the Node adapter's light stand-in cannot do. */
+function copyable(request: Request): Request {
+  const { url, method, headers } = request;
+  if (method === 'GET' || method === 'HEAD' || headers.has('content-length')) return request;
+  return new Request(url, { method, headers, body: request.body, signal: request.signal, duplex: 'half' });
+}
+
 /** Serves on loopback only: on `preferredPort` when it is free, and on any free port otherwise. */
 export async function listen(
   app: { fetch(request: Request): Response | Promise<Response> },
   preferredPort = 0,
 ): Promise<Listener> {
-  const handle = getRequestListener((request) => app.fetch(request), { overrideGlobalObjects: false });
+  const handle = getRequestListener((request) => app.fetch(copyable(request)), { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, handle);
   await bind(server, preferredPort).catch(() => bind(server, 0));
   const { port } = server.address() as AddressInfo;
