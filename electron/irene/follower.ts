@@ -4,11 +4,13 @@ import type { Message, TurnPhase } from '#shared/ipc/irene.ts';
 import type { IreneClient, TurnListener } from '#shared/irene/client.ts';
 import { stepOfFrame, stepsOfTranscript } from '#shared/irene/steps.ts';
 import { NO_ACTIVE_RUN } from '#shared/irene/wire.ts';
-import { type Result, success } from '#shared/result.ts';
+import { failure, type Result, success } from '#shared/result.ts';
 import type { Conversation } from './conversation.ts';
 
 /** A stream that stays open this long has a turn behind it, even if it has said nothing. */
 const STEADY_MS = 1000;
+
+export const BUSY = failure('busy', 'That session is in the middle of a turn.');
 
 export interface Timings {
   /** A silent stream is reopened after this long. That is harmless while a tool waits. */
@@ -29,8 +31,8 @@ export interface FollowerOptions {
 export interface Follower {
   /** Transcript, attach, and transcript again, until no turn is left running. */
   follow(): Promise<Result>;
-  /** Sends the message once, and follows its turn. `onTaken` is called when it can no longer be taken back. */
-  start(message: Message, onTaken: (turnId: string) => void): Promise<Result>;
+  /** Sends the message once, and follows its turn. `onAnswer` hears as soon as it is refused or past taking back. */
+  start(message: Message, onAnswer: (answer: Result<{ turnId: string }>) => void): Promise<Result>;
   /** Gives up on the present connection and tries again at once. */
   reconnect(): void;
 }
@@ -108,17 +110,21 @@ export function createFollower({
     return success();
   }
 
-  async function start(message: Message, onTaken: (turnId: string) => void): Promise<Result> {
+  async function start(message: Message, onAnswer: (answer: Result<{ turnId: string }>) => void): Promise<Result> {
     const before = await read(false);
     if (!before.ok || signal.aborted) return before;
+    if (conversation.turn()) {
+      onAnswer(BUSY);
+      return follow();
+    }
     const { text, approveAll, approveTools } = message;
     const request = { message: text, session_id: sessionId, approve_all: approveAll, approve_tools: approveTools };
-    const { id } = conversation.begin(message);
+    const taken = success({ turnId: conversation.begin(message).id });
     conversation.add({ kind: 'user', text, at: Date.now() });
     conversation.show();
     onPhase('running');
 
-    if (message.unattended) onTaken(id);
+    if (message.unattended) onAnswer(taken);
     const result = message.unattended
       ? await client().run(request, signal)
       : await listen((listener) =>
@@ -127,19 +133,21 @@ export function createFollower({
             onOpen() {
               accepted = true;
               listener.onOpen?.();
-              onTaken(id);
+              onAnswer(taken);
             },
           }),
         );
     // Only the server's own refusal proves that nothing was started. After anything else, look; never send again.
     if (!result.ok && !message.unattended && result.status !== undefined && result.status < 500) {
       conversation.abandon();
-      return result;
+      onAnswer(result);
+      onPhase('reading');
+      return follow();
     }
     if (!result.ok && result.status !== undefined)
       conversation.add({ kind: 'note', topic: 'partial_error', text: result.error });
     accepted ||= result.ok;
-    onTaken(id);
+    onAnswer(taken);
     return follow(result.ok);
   }
 

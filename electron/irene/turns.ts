@@ -5,7 +5,7 @@ import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import type { Agents } from './agents.ts';
 import { type Conversation, type ConversationServices, openConversation } from './conversation.ts';
-import { createFollower, type Follower, type Timings } from './follower.ts';
+import { BUSY, createFollower, type Follower, type Timings } from './follower.ts';
 
 /** A session that is being read or followed. */
 interface Held {
@@ -75,7 +75,7 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
     { conversation }: Held,
     { agentId, sessionId, text, origin }: Message,
   ): Promise<Result<{ turnId: string }>> {
-    if (origin) return failure('busy', 'That session is in the middle of a turn. Wait for it, or choose another.');
+    if (origin) return BUSY;
     const { id: turnId } = conversation.begin();
     const showNudge = conversation.expectNudge(text);
     const nudged = await agents.client(agentId).nudge(sessionId, text);
@@ -99,9 +99,7 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
       const running = held.get(key);
       if (running) return nudge(running, message);
       const taken = Promise.withResolvers<Result<{ turnId: string }>>();
-      const { done } = hold(message, (follower) =>
-        follower.start(message, (turnId) => taken.resolve(success({ turnId }))),
-      );
+      const { done } = hold(message, (follower) => follower.start(message, taken.resolve));
       const refused = done.then((result) => (result.ok ? failure('closed', 'The session was closed.') : result));
       return Promise.race([taken.promise, refused]);
     },

@@ -20,12 +20,11 @@ import { Badge, EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { BUILT_IN_PROMPTS } from '#shared/agents/built-in.ts';
-import { call } from '#shared/ipc/client.ts';
 import type { IreneAgent } from '#shared/ipc/irene.ts';
 import { keyOf, sessionRoute } from '#shared/irene/session-ref.ts';
 import { agentLabel } from '../agent-label.ts';
 import { NEW_SESSION } from '../data/send.ts';
-import { refreshSessions, removeAgent, titleOf, useSessionLists } from '../data/sessions.ts';
+import { refreshAgent, removeAgent, titleOf, useSessionLists } from '../data/sessions.ts';
 import { Composer } from '../session/composer.tsx';
 import { uploadFiles } from '../session/uploads.ts';
 import styles from './agent.module.css';
@@ -34,11 +33,6 @@ import { KeyNotice } from './key-notice.tsx';
 
 /** A session's folder starts empty, and writing is what shows an approval. */
 const FIRST_MESSAGES = BUILT_IN_PROMPTS.filter((prompt) => prompt.startsWith('Write'));
-
-function refresh(agentId: string): void {
-  void refreshSessions(agentId);
-  void call('irene.checkParked', agentId);
-}
 
 async function remove({ id, name }: IreneAgent): Promise<void> {
   const detail =
@@ -50,7 +44,7 @@ export function AgentPage({ agent }: { agent: IreneAgent }): ReactNode {
   const agentId = agent.id;
   const error = useSessionLists((lists) => lists[agentId]?.error);
   const newSession = useMemo(() => ({ agentId, sessionId: NEW_SESSION }), [agentId]);
-  useEffect(() => refresh(agentId), [agentId]);
+  useEffect(() => refreshAgent(agentId), [agentId]);
   const isSaved = agent.source === 'saved';
 
   return (
@@ -63,7 +57,7 @@ export function AgentPage({ agent }: { agent: IreneAgent }): ReactNode {
           <Menu
             trigger={<IconButton icon={Ellipsis} label="Agent actions" />}
             items={[
-              { label: 'Refresh', detail: agent.url, icon: RefreshCw, run: () => refresh(agentId) },
+              { label: 'Refresh', detail: agent.url, icon: RefreshCw, run: () => refreshAgent(agentId) },
               isSaved &&
                 agent.authMode !== 'open' && { label: 'Change the key', icon: KeyRound, run: () => askForAgent(agent) },
               isSaved && { label: 'Remove', icon: Trash2, danger: true, run: () => remove(agent) },
@@ -88,7 +82,7 @@ export function AgentPage({ agent }: { agent: IreneAgent }): ReactNode {
               <Notice
                 tone="warning"
                 action={
-                  <Button small onClick={() => refresh(agentId)}>
+                  <Button small onClick={() => refreshAgent(agentId)}>
                     Try again
                   </Button>
                 }

@@ -23,6 +23,11 @@ export function useSessionTitle({ agentId, sessionId }: SessionRef): string {
   return useSessionLists((lists) => titleOf(lists[agentId]?.sessions?.find(({ id }) => id === sessionId)));
 }
 
+export function refreshAgent(agentId: string): void {
+  void refreshSessions(agentId);
+  void call('irene.checkParked', agentId);
+}
+
 /** Shows the cached list, then the agent's own, and then caches the transcripts that have changed. */
 export async function refreshSessions(agentId: string): Promise<void> {
   const refresh = (refreshes.get(agentId) ?? 0) + 1;

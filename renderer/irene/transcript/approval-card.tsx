@@ -1,5 +1,5 @@
 import { ChevronDown, ShieldCheck, ShieldQuestion, ShieldX } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type MouseEvent, type ReactNode, useState } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { confirm } from '#renderer/ui/confirm.tsx';
 import { Form, Input } from '#renderer/ui/fields.tsx';
@@ -30,7 +30,7 @@ export function ApprovalCard({ session, item }: CardProps): ReactNode {
     <div className={styles.card}>
       <Fold
         icon={wentAhead ? <ShieldCheck size={14} /> : <ShieldX size={14} />}
-        title={item.name || 'Question'}
+        title={item.question || `Approval for ${item.name}`}
         detail={item.remark}
         trailing={<Badge tone={wentAhead ? 'success' : 'neutral'}>{decisionText(item)}</Badge>}
       >
@@ -46,6 +46,11 @@ function fieldsFor(decision: Decision, tool: string, text: string): Partial<Resu
   if (decision === 'answer') return { payload: answerPayload(text) };
   if (decision === 'deny') return { reason: text || undefined };
   return { note: text || undefined, tool: decision === 'allow_everywhere' ? tool : undefined };
+}
+
+/** The next card can appear under the pointer between the two clicks of a double click. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
 }
 
 function WaitingCard({ session: { agentId, sessionId }, item }: CardProps): ReactNode {
@@ -68,7 +73,7 @@ function WaitingCard({ session: { agentId, sessionId }, item }: CardProps): Reac
   }
 
   return (
-    <section aria-label={`Approval: ${name}`} className={styles.waiting}>
+    <section aria-label={`Approval: ${name}`} className={styles.waiting} onClickCapture={ignoreSecondClick}>
       <Row>
         <ShieldQuestion />
         <h2>{item.question ? 'The agent asks' : 'The agent wants to run'}</h2>

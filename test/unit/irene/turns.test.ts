@@ -95,17 +95,28 @@ test.each([
   expect(main.views.get(script.id)?.notes.map(({ topic }) => topic)).toEqual(notes);
 });
 
-test('a message that is refused, or written offline, is handed back and leaves no trace', async () => {
-  const { irene, main, script, session, texts } = await setUp();
-  script.running = true;
-  expect(await main.call('irene.send', { ...session, text: 'Go' })).toMatchObject({
-    ok: false,
-    error: 'A turn is running',
-  });
+test('a message written offline is handed back', async () => {
+  const { irene, main, session } = await setUp();
   irene.goOffline();
   expect(await main.call('irene.send', { ...session, text: 'Go' })).toMatchObject({ ok: false, code: 'offline' });
-  expect([texts(), main.state('ireneTurns')]).toEqual([[], {}]);
+  expect(main.state('ireneTurns')).toEqual({});
 });
+
+test.each([false, true])(
+  'a message that meets a turn begun elsewhere is handed back, and that turn is followed (paused: %s)',
+  async (isPaused) => {
+    const { main, script, session, texts, ended } = await setUp();
+    script.running = true;
+    if (isPaused) script.emit('paused', PAUSE);
+    expect(await main.call('irene.send', { ...session, text: 'Go' })).toMatchObject({ ok: false });
+    expect(texts()).not.toContain('Go');
+    await expect.poll(() => script.readers.size).toBe(1);
+    script.emit('done');
+    await expect.poll(() => texts()).toContain('end');
+    await ended();
+    expect(main.state('ireneApprovals').all).toEqual([]);
+  },
+);
 
 test('of two messages sent at once the second is a nudge, but a hand-off never is', async () => {
   const { irene, main, script, session, texts, ended } = await setUp();
