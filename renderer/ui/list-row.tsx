@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { KeyboardEvent, ReactNode } from 'react';
 import { Link } from 'wouter';
 import styles from './list-row.module.css';
 
@@ -12,12 +12,14 @@ interface ListRowProps {
   detail?: ReactNode;
   trailing?: ReactNode;
   onOpen?(): void;
+  onKeyDown?(event: KeyboardEvent): void;
 }
 
 /** One line that opens something. The link covers the whole row, under any controls in it. */
-export function ListRow({ href, leading, title, detail, trailing, onOpen }: ListRowProps): ReactNode {
+export function ListRow({ href, leading, title, detail, trailing, onOpen, onKeyDown }: ListRowProps): ReactNode {
   return (
-    <div className={styles.row}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: the keys come from the link and the controls inside it
+    <div className={styles.row} onKeyDown={onKeyDown}>
       {leading}
       <Link href={href} className={styles.link} onClick={onOpen}>
         <span className={styles.title}>{title}</span>

@@ -1,0 +1,22 @@
+import { upperFirst } from 'es-toolkit';
+import type { Atom } from '#shared/worklyn/atom.ts';
+
+const MAX_LINE_LENGTH = 200;
+
+/** `crib_note` and `cribNote` are both "Crib note". */
+export function inWords(name: string): string {
+  return upperFirst(name.replace(/(?<=[a-z])(?=[A-Z])|_+/g, ' ').toLowerCase());
+}
+
+/** The first line that says something, without its commonest Markdown marks. */
+export function firstLine(text = ''): string {
+  const line = /^.*[^\s#>*`~|=_-].*/m.exec(text.slice(0, 5 * MAX_LINE_LENGTH))?.[0] ?? '';
+  const plain = line.replace(/^\s*(?:(?:#+|>|[-*]|\[[ x]\])\s+)*|\*\*|`/g, '');
+  return plain.trim().slice(0, MAX_LINE_LENGTH).toWellFormed();
+}
+
+/** Never empty. */
+export function titleOf({ type, name, content }: Pick<Atom, 'type' | 'name' | 'content'>): string {
+  const fromContent = (): string => (type === 'secret' ? '' : firstLine(content));
+  return name?.trim() || fromContent() || `Untitled ${inWords(type).toLowerCase()}`;
+}

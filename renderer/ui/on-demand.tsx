@@ -1,0 +1,28 @@
+import { once } from 'es-toolkit';
+import { type ComponentType, type ReactNode, useEffect, useState } from 'react';
+
+/** Like `lazy()`, but shown as soon as it has loaded, where React would hold a Suspense fallback for 300 ms. */
+export function onDemand<Props extends object>(
+  load: () => Promise<{ default: ComponentType<Props> }>,
+): ComponentType<Props> & { preload(): Promise<void> } {
+  let Loaded: ComponentType<Props> | undefined;
+  const preload = once(async () => {
+    Loaded = (await load()).default;
+  });
+
+  function OnDemand(props: Props): ReactNode {
+    const [, setLoaded] = useState(Loaded !== undefined);
+    useEffect(() => void preload().then(() => setLoaded(true)), []);
+    return Loaded ? <Loaded {...props} /> : null;
+  }
+
+  return Object.assign(OnDemand, { preload });
+}
+
+/** Loads them at the first sign of a user: launch does not pay for them, and nor does an app that stays in the tray. */
+export function preloadOnFirstUse(...components: { preload(): Promise<void> }[]): void {
+  const preload = (): void => {
+    for (const component of components) void component.preload();
+  };
+  for (const sign of ['pointermove', 'keydown']) window.addEventListener(sign, preload, { once: true });
+}

@@ -1,0 +1,63 @@
+import { clamp } from 'es-toolkit';
+import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useState } from 'react';
+
+/** Chromium lays out nothing taller than 33 million device pixels, which zoom and dense screens eat into. */
+const MAX_ELEMENT_HEIGHT = 4_000_000;
+
+interface LongScroll {
+  /** How much of the content is above the view. */
+  top: number;
+  viewHeight: number;
+  /** For the element inside the scroller. */
+  elementHeight: number;
+  /** Add this to a place in the content to get its place in that element. */
+  shift: number;
+  scrollTo(top: number): void;
+  onScroll(): void;
+}
+
+/** Scrolls content of any height. Past what an element can hold, the scroll bar is a scale model of it. */
+export function useLongScroll(scroller: RefObject<HTMLElement | null>, height: number, firstTop: number): LongScroll {
+  const [wantedTop, setTop] = useState(firstTop);
+  const [viewHeight, setViewHeight] = useState(window.innerHeight);
+  const elementHeight = Math.min(height, MAX_ELEMENT_HEIGHT);
+  const isScaled = height > elementHeight;
+  const scale = isScaled ? (height - viewHeight) / (elementHeight - viewHeight) : 1;
+  const within = (place: number): number => clamp(place, 0, Math.max(0, height - viewHeight));
+  const top = within(wantedTop);
+  const barTop = isScaled ? Math.round(top / scale) : top;
+
+  function scrollTo(next: number): void {
+    setTop(next);
+    scroller.current?.scrollTo({ top: Math.round(next / scale) });
+  }
+
+  const placeBar = useEffectEvent(() => scrollTo(wantedTop));
+  useLayoutEffect(() => placeBar(), [scale]);
+
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLElement;
+    const observer = new ResizeObserver(() => setViewHeight(element.clientHeight));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, [scroller]);
+
+  // Left to itself, the wheel would move the model, and skip rows.
+  const onWheel = useEffectEvent((event: WheelEvent) => {
+    event.preventDefault();
+    scrollTo(within(top + event.deltaY));
+  });
+  useEffect(() => {
+    if (!isScaled) return;
+    const element = scroller.current as HTMLElement;
+    element.addEventListener('wheel', onWheel, { passive: false });
+    return () => element.removeEventListener('wheel', onWheel);
+  }, [scroller, isScaled]);
+
+  function onScroll(): void {
+    const { scrollTop } = scroller.current as HTMLElement;
+    if (Math.abs(scrollTop - barTop) >= 1) setTop(scrollTop * scale);
+  }
+
+  return { top, viewHeight, elementHeight, shift: barTop - top, scrollTo, onScroll };
+}
