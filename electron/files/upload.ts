@@ -31,8 +31,10 @@ function agentFor(isSecure: boolean, rule: string): http.Agent {
 function outcomeOf(status: number): CallResult<undefined> {
   if (status >= 200 && status < 300) return success();
   if (status === 413) return failure('tooLarge', 'The file is larger than the server takes.');
-  // A bucket says nothing about the account: its 403 is a link that expired, and the next try gets a new one.
-  return offline(`the file store answered with status ${status}`);
+  const answer = `the file store answered with status ${status}`;
+  if (status >= 500 || status === 408 || status === 429) return offline(answer);
+  // No `status` is passed on, since a bucket's 401 says nothing about the account.
+  return failure(status === 403 ? 'expired' : 'refused', `The upload failed: ${answer}.`);
 }
 
 /**

@@ -28,15 +28,18 @@ type Outcome = Promise<CallResult<undefined>>;
 /** Its status is that of a fault, but the server has written the message and given its last word. */
 const isFinal = (fault: CallFailure): boolean => fault.code === 'sandboxUnavailable' || !isTemporary(fault);
 
-/** The link is asked for on each try, since it expires. Gives the object's URL. */
+/** Each try asks for a new link, and one that is refused as expired is replaced once. Gives the object's URL. */
 async function putBytes(
-  { staging, transport, upload, signal }: TransferOptions,
+  options: TransferOptions,
   file: { id: string; stagedId: string; type: string | undefined; parent?: string },
+  isSecondLink = false,
 ): Promise<CallResult<string>> {
+  const { staging, transport, upload, signal } = options;
   const link = await requestUploadLink(transport, file.id, file.parent, signal);
   if (!link.ok) return link;
   const put = await upload({ ...file, path: staging.pathOf(file.stagedId), url: link.value.url, signal });
-  return put.ok ? success(objectUrl(link.value)) : put;
+  if (put.ok) return success(objectUrl(link.value));
+  return put.code === 'expired' && !isSecondLink ? putBytes(options, file, true) : put;
 }
 
 /** Its parent has settled by now, so that is the nearest ancestor which the server holds. */

@@ -17,8 +17,11 @@ function MailWatch(): null {
   const { id: workspaceId } = useWorkspace();
   useEffect(() => {
     const replica = openReplica(workspaceId);
-    const refresh = throttle(() => void call('inbox.refresh', { workspaceId }), REFRESH_AT_MOST_EVERY_MS);
     let isBehind = true;
+    const refresh = throttle(async () => {
+      // After a failure, the replica's next step forward is the next try.
+      if (!(await call('inbox.refresh', { workspaceId })).ok) isBehind = true;
+    }, REFRESH_AT_MOST_EVERY_MS);
     const onStatus = (): void => {
       const { state } = replica.getStatus();
       if (state === 'offline') isBehind = true;

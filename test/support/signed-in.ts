@@ -1,19 +1,7 @@
 import { test as base, expect, worklynEnv } from './app.ts';
-import { startFaultProxy } from './fault-proxy.ts';
-import { startWorklynServer } from './worklyn-server.ts';
 
 /** `signIn` launches the app on `server`, through `proxy`. It can be called again after a quit or kill. */
 export const test = base.extend({
-  server: async ({}, use) => {
-    const server = await startWorklynServer();
-    await use(server);
-    await server.close();
-  },
-  proxy: async ({ server }, use) => {
-    const proxy = await startFaultProxy(server.url);
-    await use(proxy);
-    await proxy.close();
-  },
   signIn: async ({ server, proxy, launch }, use) => {
     await use(async ({ account = server.account, replica = 'live' } = {}) => {
       const app = await launch({ env: worklynEnv(proxy.url, account) });

@@ -1,7 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { openWorkspaceFiles, type WorkspaceFiles } from '#electron/files/workspace-files.ts';
 import { listUnsent } from '#electron/outbox/describe.ts';
@@ -15,6 +12,7 @@ import type { Atom } from '#shared/worklyn/atom.ts';
 import { listAtoms } from '#shared/worklyn/atoms-client.ts';
 import type { Patch } from '#shared/worklyn/patch.ts';
 import { type PushAnswer, pushPatches } from '#shared/worklyn/sync-client.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
 import { startWorklynServer } from '../../support/worklyn-server.ts';
 
 export type Interceptor = (path: string, init: RequestInit, forward: Transport) => Promise<Response>;
@@ -47,7 +45,7 @@ export const until = <Value>(check: () => Value | Promise<Value>): Promise<Value
   vi.waitFor(check, { timeout: 60_000, interval: 5 });
 
 export function openComputer(server: Transport): Computer {
-  const folder = mkdtempSync(join(tmpdir(), 'companion-outbox-'));
+  const folder = scratchFolder();
   let running: AbortController;
   const transport: Transport = async (path, init = {}) => {
     if (!computer.isOnline) throw new Error('no network');
@@ -110,10 +108,7 @@ export function openComputer(server: Transport): Computer {
       await halt();
       boot();
     },
-    async close() {
-      await halt();
-      rmSync(folder, { recursive: true, force: true });
-    },
+    close: halt,
   } satisfies Partial<Computer> as unknown as Computer;
   boot();
   return computer;

@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { createServer, type IncomingHttpHeaders, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { putFile } from '#electron/files/upload.ts';
 import { copyWorkspace } from '#electron/outbox/copy-workspace.ts';
 import { checkMessage, type DraftMessage, parseRecipients } from '#shared/outbox/message.ts';
+import { startPlainServer } from '../../support/plain-server.ts';
 import {
   type Computer,
   change,
@@ -42,13 +41,6 @@ async function fetched({ files }: Computer, id: string): Promise<Buffer> {
   return readFileSync(files.cache.pathOf(id));
 }
 
-async function listen(listener: RequestListener): Promise<string> {
-  const server = createServer(listener).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
 test('bytes go up after their parent and before their atom, and are kept until it is applied', async () => {
   const { computer } = await setUp();
   const bytes = randomBytes(300_000);
@@ -75,14 +67,12 @@ test('bytes go up after their parent and before their atom, and are kept until i
 test('a signed link gets a length and no credentials, and one that has expired is replaced', async () => {
   const { computer, transport } = await setUp();
   const heard: IncomingHttpHeaders[] = [];
-  const bucket = await listen((request, response) => {
+  using bucket = await startPlainServer((request, response) => {
     heard.push(request.headers);
     request.resume().on('end', () => response.writeHead(heard.length === 1 ? 403 : 200).end('bytes'));
   });
   computer.intercept = async (path, init, forward) =>
-    path.startsWith('/files/')
-      ? Response.json({ key: 'key', url: `http://${bucket}/key?signed` })
-      : forward(path, init);
+    path.startsWith('/files/') ? Response.json({ key: 'key', url: `${bucket.url}/key?signed` }) : forward(path, init);
   await attach(computer, 'file', randomBytes(1000));
   await computer.drain();
   await fetched(computer, 'file');
@@ -91,15 +81,27 @@ test('a signed link gets a length and no credentials, and one that has expired i
   expect((await ownAtoms(transport)).file?.metadata?.stored).toBe(true);
 });
 
+test('a bucket that keeps refusing ends in a refusal, not in endless uploads', async () => {
+  const { computer } = await setUp();
+  using bucket = await startPlainServer((request, response) =>
+    request.resume().on('end', () => response.writeHead(403).end()),
+  );
+  computer.intercept = async () => Response.json({ key: 'key', url: `${bucket.url}/key` });
+  await attach(computer, 'file', randomBytes(1000));
+  await computer.drain();
+  expect(computer.unsent()).toMatchObject([{ reason: expect.stringContaining('403'), files: [{ name: 'file.bin' }] }]);
+  expect(bucket.requests).toHaveLength(2);
+});
+
 test('a stalled upload holds up no edit, and discarding it hangs up', async () => {
   const { computer, transport } = await setUp();
   const sockets = { opened: 0, closed: 0 };
-  const bucket = await listen((request) => {
+  using bucket = await startPlainServer((request) => {
     sockets.opened++;
     request.resume().socket.on('close', () => sockets.closed++);
   });
   computer.intercept = async (path, init, forward) =>
-    path.startsWith('/files/') ? Response.json({ key: 'key', url: `http://${bucket}/key` }) : forward(path, init);
+    path.startsWith('/files/') ? Response.json({ key: 'key', url: `${bucket.url}/key` }) : forward(path, init);
   computer.isOnline = true;
   const keys = await attach(computer, 'file', randomBytes(1000));
   computer.queue(create('task'));
@@ -112,8 +114,8 @@ test('a stalled upload holds up no edit, and discarding it hangs up', async () =
 test('an upload follows the system’s proxy', async () => {
   const { computer } = await setUp();
   const asked: (string | undefined)[] = [];
-  const bucket = await listen((_request, response) => response.writeHead(500).end());
-  const proxy = await listen((request, response) => {
+  using bucket = await startPlainServer((_request, response) => response.writeHead(500).end());
+  using proxy = await startPlainServer((request, response) => {
     asked.push(request.url);
     request.resume().on('end', () => response.end());
   });
@@ -121,11 +123,11 @@ test('an upload follows the system’s proxy', async () => {
   const request = {
     id: 'file',
     path,
-    url: `http://${bucket}/key`,
+    url: `${bucket.url}/key`,
     type: undefined,
     signal: new AbortController().signal,
   };
-  expect(await putFile(request, `PROXY ${proxy};DIRECT`, () => {})).toMatchObject({ ok: true });
+  expect(await putFile(request, `PROXY ${new URL(proxy.url).host};DIRECT`, () => {})).toMatchObject({ ok: true });
   expect(asked).toEqual([request.url]);
 });
 
@@ -148,11 +150,11 @@ test('the cache drops the least recently opened file, keeps pinned ones, and ser
 
 test('a download that breaks off leaves nothing behind', async () => {
   const { computer } = await setUp();
-  const bucket = await listen((_request, response) => {
+  using bucket = await startPlainServer((_request, response) => {
     response.writeHead(200, { 'content-length': 1000 }).write('half', () => response.destroy());
   });
   computer.isOnline = true;
-  computer.intercept = async () => Response.json({ url: `http://${bucket}/key` });
+  computer.intercept = async () => Response.json({ url: `${bucket.url}/key` });
   expect(await computer.files.open({ id: '../../file', version: '1' })).toMatchObject({ ok: false, code: 'offline' });
   expect([stagedFiles(computer), computer.files.cache.usage().usedBytes]).toEqual([[], 0]);
 });
