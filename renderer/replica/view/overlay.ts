@@ -6,6 +6,7 @@ import type { Store } from '../store/store.ts';
 import type { PendingEdits, ShownEdit } from './pending-edits.ts';
 
 const SPARE_ROWS = 1000;
+const UNDOABLE_DELETES = 100;
 
 interface Entry {
   id: string;
@@ -30,6 +31,8 @@ export class Overlay {
   /** By row of `catalog`. */
   atoms: ShownAtom[] = [];
   readonly entries = new Map<number, Entry>();
+  /** What was last deleted here, for an undo to be shown on when the feed has already removed the atom. */
+  readonly #deleted = new Map<number, Atom>();
   readonly #store: Store;
   readonly #edits: PendingEdits;
   readonly #userId: string;
@@ -70,13 +73,21 @@ export class Overlay {
       const row = this.catalog.find(key);
       if (row >= 0) this.catalog.rows.flags[row] = 0;
       if (edits.length === 0) this.entries.delete(key);
-      else this.#add(key, { id, serial, confirmed, shown: replay(confirmed, edits, this.#userId) });
+      else
+        this.#add(key, {
+          id,
+          serial,
+          confirmed,
+          shown: replay(confirmed ?? this.#deleted.get(key), edits, this.#userId),
+        });
     }
     if (this.catalog.size > 2 * this.entries.size + SPARE_ROWS) this.#dropOldRows();
   }
 
   #add(key: number, entry: Entry): void {
     this.entries.set(key, entry);
+    if (entry.shown?.deleted) this.#deleted.set(key, entry.shown);
+    if (this.#deleted.size > UNDOABLE_DELETES) this.#deleted.delete(this.#deleted.keys().next().value!);
     if (entry.shown) this.atoms[this.catalog.add(entry.shown, key, this.catalog.size, Flag.live)] = entry.shown;
   }
 
