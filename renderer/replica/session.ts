@@ -103,6 +103,7 @@ export function startSession(store: Store, options: SessionOptions): Session {
     // A search reports what is wrong with the index. Browsing and syncing go on without it.
     if (store.progress.indexedAt !== nextSerial + retiredCount) await indexer.catchUp().catch(() => {});
     store.progress.indexedAt = nextSerial + retiredCount;
+    publish();
     await compactIfDue(store, retiredCount);
     await store.commit();
     view.rest();
@@ -122,10 +123,7 @@ export function startSession(store: Store, options: SessionOptions): Session {
   const sync = startSync({
     ...options,
     store,
-    beforeCatchUp() {
-      const applied = edits.applied();
-      return () => releaser.giveUpOn(applied);
-    },
+    onAtHead: releaser.onAtHead,
     onProgress(batch) {
       if (signal.aborted) return;
       if (batch) {
@@ -133,9 +131,13 @@ export function startSession(store: Store, options: SessionOptions): Session {
         onNotice({ type: 'feed', types: uniq(batch.changes.flatMap(({ atom }) => atom?.type ?? [])) });
       }
       if (!store.isSaved) upkeep();
-      if (wasReadingOwn && !isReadingOwn(store.jobs)) upkeep.flush();
-      wasReadingOwn = isReadingOwn(store.jobs);
       publish();
+      const hasJustReadOwn = wasReadingOwn && !isReadingOwn(store.jobs);
+      wasReadingOwn = isReadingOwn(store.jobs);
+      if (hasJustReadOwn) {
+        publish.flush();
+        keepUp().catch(onFault);
+      }
     },
   });
 

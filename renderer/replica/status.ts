@@ -31,6 +31,7 @@ export function describeStatus(store: Store, sync: Sync, { atoms }: Census): Rep
     atoms,
     cursor,
     hasOwnAtoms: cursor !== null && !isReadingOwn(store.jobs),
+    isSearchable: store.progress.indexedAt >= 0,
     jobsLeft: store.jobs.size,
     setAside: store.progress.setAside.length,
     ...(problem && { problem: problem.error, offlineSince: store.progress.heardAt }),

@@ -8,6 +8,8 @@ export const replicaStatusSchema = z.object({
   cursor: z.int().nullable(),
   /** The account's own atoms have all been read, though the crawl for the others' may go on. */
   hasOwnAtoms: z.boolean(),
+  /** The search index has taken them all in. */
+  isSearchable: z.boolean(),
   /** Listings still to be read. */
   jobsLeft: z.int(),
   /** While offline: when the server was last heard, in ms. Absent if it never was. */
@@ -24,6 +26,7 @@ export const OPENING_STATUS: ReplicaStatus = {
   atoms: 0,
   cursor: null,
   hasOwnAtoms: false,
+  isSearchable: false,
   jobsLeft: 0,
   setAside: 0,
 };

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { createRandom } from '../support/corpus.ts';
-import { createRig, expect, test } from '../support/replica-lab/fixture.ts';
+import { createRig, expect, OFTEN, test } from '../support/replica-lab/fixture.ts';
 import { createModel } from '../support/replica-lab/model.ts';
 
 // `REPLICA_SEEDS=100-400` runs other histories.
@@ -115,6 +115,13 @@ async function runHistory(rig, seed) {
   rig.proxy.addRule((request) => randomFault(faults, request) || undefined);
   await start();
 
+  async function untilEqual() {
+    await rig.untilLive();
+    const story = history.log.map((entry) => JSON.stringify(entry)).join('\n');
+    // Atoms expire a moment after the write that says so.
+    await expect(() => expectEqualToModel(rig, history.model.readable()), story).toPass({ timeout: 5000, ...OFTEN });
+  }
+
   for (let round = 0; round < 16; round++) {
     const fault = Math.floor(random() * 14);
     if (fault === 0) await rig.kill();
@@ -123,22 +130,14 @@ async function runHistory(rig, seed) {
     for (let count = 1 + Math.floor(random() * 6); count > 0; count--) history.step();
     if (fault === 3) rig.server.forgetFeed();
     if (fault === 0) await start();
-    if (fault === 4) await rig.untilLive();
+    if (fault === 4 || fault === 5) await untilEqual();
     rig.proxy.setOffline(false);
     // Not a wait for anything: it only varies how far the replica has come when the next writes land.
     await delay(random() * 40);
   }
 
   rig.proxy.heal();
-  try {
-    await expect(async () => {
-      await rig.untilLive();
-      await expectEqualToModel(rig, history.model.readable());
-    }).toPass({ timeout: 15_000, intervals: [EXPIRY_MS] });
-  } catch (thrown) {
-    await test.info().attach('history', { body: history.log.map((entry) => JSON.stringify(entry)).join('\n') });
-    throw thrown;
-  }
+  await untilEqual();
   await rig.kill();
   rig.proxy.setOffline(true);
   await start();

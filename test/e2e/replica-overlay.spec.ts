@@ -12,6 +12,8 @@ function createOutbox(rig) {
   };
 }
 
+test.use({ serverOptions: { limits: { streamBeatMs: 200 } } });
+
 test.beforeEach(async ({ rig }) => {
   rig.server.write([
     patch('task', { name: 'Draft', status: 'todo' }),

@@ -18,7 +18,7 @@ export const progressSchema = z.object({
   /** The server's clock less this computer's. */
   clockSkew: z.number().default(0),
   /** `nextSerial` plus `retiredCount` when the search index was last in step, which spares starting it to ask. */
-  indexedAt: z.number().default(0),
+  indexedAt: z.number().default(-1),
   /** Fingerprints of the malformed entries. */
   setAside: z.array(z.number()).default(() => []),
 });

@@ -14,6 +14,7 @@ export interface FeedOptions {
   /** Resolves when the store has room for more. */
   onApplied(batch?: ChangeBatch): Promise<void>;
   onHeard(): void;
+  onAtHead(): void;
 }
 
 async function readAgain(context: SyncContext, { signal, onApplied }: FeedOptions): Promise<CallResult<void>> {
@@ -80,7 +81,10 @@ export async function follow(context: SyncContext, options: FeedOptions): Promis
       if ((event.cursor ?? 0) > received) batchUpTo(event.cursor!).malformed.push(event.data);
       else setAside(context, [event.data]);
     } else if (event.type === 'reload' || event.head !== received) leave.abort();
-    else hasGaps = false;
+    else {
+      hasGaps = false;
+      options.onAtHead();
+    }
   };
 
   const signal = AbortSignal.any([options.signal, leave.signal]);

@@ -50,7 +50,14 @@ export function planFullRead(context: SyncContext, head: number): void {
   // Pending edits may be waiting for a check.
   for (const job of [...jobs.upTo(Priority.sweep)]) if (job.kind !== 'check') jobs.end(nameOf(job));
   const newest = serverNow(store) + CLOCK_DOUBT_MS;
-  Object.assign(store.progress, { cursor: head, followedFrom: head, listedUntil: head, newest, setAside: [] });
+  Object.assign(store.progress, {
+    cursor: head,
+    followedFrom: head,
+    listedUntil: head,
+    newest,
+    indexedAt: -1,
+    setAside: [],
+  });
   planListing(store, { kind: 'newest', priority: Priority.roots });
   planListing(store, { kind: 'slice', until: Infinity, priority: Priority.roots });
   planShared(store);

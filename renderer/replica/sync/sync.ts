@@ -30,8 +30,8 @@ export interface SyncOptions {
   timings: SyncTimings;
   /** The store, the queue or the connection may have changed; `batch` is what the feed brought. */
   onProgress(batch?: ChangeBatch): void;
-  /** Called before each catch-up; what it returns is called if that reaches the head. */
-  beforeCatchUp(): () => void;
+  /** The server has just said that the feed holds nothing more. */
+  onAtHead(): void;
   onFault(thrown: unknown): void;
 }
 
@@ -93,6 +93,7 @@ export function startSync(options: SyncOptions): Sync {
     const feed: FeedOptions = {
       signal: round.signal,
       idleMs: timings.idleMs,
+      onAtHead: options.onAtHead,
       onHeard() {
         backoff.reset();
         onHeard();
@@ -104,7 +105,6 @@ export function startSync(options: SyncOptions): Sync {
         return save();
       },
     };
-    const onCaughtUp = options.beforeCatchUp();
     isCaughtUp = false;
     const result = await catchUp(context, feed);
     if (feed.signal.aborted) return;
@@ -113,7 +113,7 @@ export function startSync(options: SyncOptions): Sync {
     if (result.ok) {
       onHeard();
       await store.commit();
-      onCaughtUp();
+      options.onAtHead();
     } else if (store.progress.heardAt !== store.committed.progress.heardAt) await save();
     crawler.pump();
     onProgress();

@@ -6,8 +6,8 @@ import type { PendingEdits, ShownEdit } from './pending-edits.ts';
 export interface Releaser {
   /** Lets go of the applied edits that the confirmed atoms on disk now hold, and plans a read for those that need one. */
   update(): void;
-  /** The feed has been read to its head without reaching these, which were applied before: it will never. */
-  giveUpOn(edits: ShownEdit[]): void;
+  /** An edit that the feed has not reached from one head to the next was answered before a reload to a lower cursor. */
+  onAtHead(): void;
 }
 
 export interface ReleaserOptions {
@@ -21,6 +21,7 @@ export interface ReleaserOptions {
 export function createReleaser({ store, edits, plan, onRelease }: ReleaserOptions): Releaser {
   /** By key: whether the read of its atom is in the queue yet. */
   const rereads = new Map<string, boolean>();
+  let aheadAtLastHead = new Set<string>();
 
   function reread(waiting: ShownEdit[]): void {
     const unplanned = waiting.filter(({ key }) => !rereads.has(key));
@@ -53,6 +54,10 @@ export function createReleaser({ store, edits, plan, onRelease }: ReleaserOption
       if (keys.length > 0) onRelease(keys);
       if (store.progress.cursor !== null) reread(edits.applied().filter((edit) => !isInFeed(edit)));
     },
-    giveUpOn: (earlier) => reread(earlier.filter((edit) => !isConfirmed(edit))),
+    onAtHead() {
+      const ahead = edits.applied().filter(({ applied }) => Number(applied) > (store.progress.cursor ?? 0));
+      reread(ahead.filter(({ key }) => aheadAtLastHead.has(key)));
+      aheadAtLastHead = new Set(ahead.map(({ key }) => key));
+    },
   };
 }
