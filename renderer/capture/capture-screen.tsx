@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
+import { useDraft } from '#renderer/app/use-draft.ts';
 import { Field, Input } from '#renderer/ui/fields.tsx';
 import { MOD } from '#renderer/ui/keyboard.ts';
 import { Muted, Page } from '#renderer/ui/layout.tsx';
@@ -8,7 +9,6 @@ import { parseRecipients } from '#shared/outbox/message.ts';
 import styles from './capture.module.css';
 import { Composer } from './composer.tsx';
 import { RecentMessages } from './recent-messages.tsx';
-import { useDraft } from './use-draft.ts';
 
 function ShortcutHint(): ReactNode {
   const { shortcut, isRegistered } = useMain('capture');

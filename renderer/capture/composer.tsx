@@ -1,5 +1,6 @@
 import { SendHorizontal, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useDraft } from '#renderer/app/use-draft.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { DropZone, PickFilesButton } from '#renderer/files/drop-zone.tsx';
 import { ProgressBar } from '#renderer/files/progress-bar.tsx';
@@ -15,7 +16,6 @@ import type { DraftMessage } from '#shared/outbox/message.ts';
 import { MESSAGE_LIMITS } from '#shared/worklyn/message.ts';
 import styles from './capture.module.css';
 import { sendMessage } from './send-message.ts';
-import { useDraft } from './use-draft.ts';
 
 const COUNTED_FROM = 0.9 * MESSAGE_LIMITS.messageCharacters;
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { useOutboxRevision } from '#renderer/outbox/use-outbox.ts';
 import { Card, Muted, Row, Section, Stack } from '#renderer/ui/layout.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
@@ -9,8 +10,6 @@ import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { SentMessage } from '#shared/outbox/message.ts';
 import styles from './capture.module.css';
-
-const atomRoute = (id: string): string => `/atom/${encodeURIComponent(id)}`;
 
 function Results({ results }: Required<Pick<SentMessage, 'results'>>): ReactNode {
   if (results.length === 0) return <Muted>Nothing was found.</Muted>;

@@ -2,6 +2,7 @@ import { ArrowLeft } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { Composer } from '#renderer/capture/composer.tsx';
 import { StoredFile } from '#renderer/files/stored-file.tsx';
 import { IconButton, LinkButton } from '#renderer/ui/button.tsx';
@@ -26,7 +27,7 @@ export function MailView({ mail }: { mail: Mail }): ReactNode {
       leading={<IconButton small icon={ArrowLeft} label="Back to the inbox" onClick={() => navigate('/inbox')} />}
       actions={
         task && (
-          <LinkButton small href={`/atom/${encodeURIComponent(task.id)}`}>
+          <LinkButton small href={atomRoute(task.id)}>
             Open its task
           </LinkButton>
         )

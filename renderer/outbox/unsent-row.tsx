@@ -2,6 +2,7 @@ import { Download, RotateCw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { TransferBar } from '#renderer/files/progress-bar.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { confirm } from '#renderer/ui/confirm.tsx';
@@ -52,7 +53,7 @@ export function UnsentRow({
     >
       <Row>
         <Grow>
-          <strong>{action}</strong> {atomName && <Link href={`/atom/${encodeURIComponent(atomId)}`}>{atomName}</Link>}
+          <strong>{action}</strong> {atomName && <Link href={atomRoute(atomId)}>{atomName}</Link>}
         </Grow>
         {item.state === 'held' && <Badge tone="warning">Waits for a refused change</Badge>}
         <Muted>

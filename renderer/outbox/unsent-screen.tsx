@@ -3,6 +3,7 @@ import { CloudCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useParams } from 'wouter';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { openReplica } from '#renderer/replica/open.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { CopyButton } from '#renderer/ui/copy-button.tsx';
@@ -52,7 +53,7 @@ function Conflicts(): ReactNode {
           <Stack key={id}>
             <Row>
               <Grow>
-                <Link href={`/atom/${encodeURIComponent(atomId)}`}>{names.get(atomId) ?? 'Open'}</Link>
+                <Link href={atomRoute(atomId)}>{names.get(atomId) ?? 'Open'}</Link>
               </Grow>
               <Muted>
                 <Time at={at} />
