@@ -4,6 +4,8 @@ import { type Atom, atomIdSchema, dueDateSchema } from './atom.ts';
 
 export const MAX_PATCHES_PER_PUSH = 100;
 const MAX_PATH_SEGMENTS = 8;
+/** Far above real use, and below the depth at which SQLite and `JSON.stringify` give up. */
+const MAX_NESTING = 100;
 
 export const patchSchema = z.strictObject({
   opId: atomIdSchema,
@@ -30,7 +32,14 @@ const FIELDS = new Map<string, z.ZodType>([
   ['deleted', z.boolean()],
   ['expiresAt', time],
 ]);
-const anything = z.unknown();
+const metadataValue = z
+  .unknown()
+  .refine((value) => !isDeeperThan(MAX_NESTING, value), `It is nested more than ${MAX_NESTING} levels deep`);
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
+}
 
 /** What a path may hold, or `undefined` when it is no path. */
 function schemaAt(path: string, type: string): z.ZodType | undefined {
@@ -39,7 +48,7 @@ function schemaAt(path: string, type: string): z.ZodType | undefined {
   if (keys.length >= MAX_PATH_SEGMENTS || keys.includes('') || keys.includes('__proto__')) return undefined;
   if (field === 'refs') return keys.length === 1 ? atomIdSchema : undefined;
   if (field !== 'metadata') return undefined;
-  return type === 'task' && path === 'metadata.dueDate' ? dueDateSchema : anything;
+  return type === 'task' && path === 'metadata.dueDate' ? dueDateSchema : metadataValue;
 }
 
 /** Why the contract does not allow this patch's paths or values, if it does not. */

@@ -1,7 +1,8 @@
+import assert from 'node:assert';
 import { existsSync, readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import addFormats from 'ajv-formats';
-import { expect } from 'vitest';
+import type { SeenRequest } from '../support/fault-proxy.ts';
 
 const FILE = new URL('../../../shared/contracts/worklyn.openapi.json', import.meta.url);
 
@@ -13,11 +14,11 @@ const fromText = addFormats(new Ajv({ strict: false, coerceTypes: true }));
 for (const ajv of contract ? [exact, fromText] : []) ajv.addSchema({ components: contract.components }, 'contract');
 const validators = new Map<object, ReturnType<Ajv['compile']>>();
 
-function expectFit(ajv: Ajv, schema: object, value: unknown, what: string): void {
+function assertFit(ajv: Ajv, schema: object, value: unknown, what: string): void {
   const validate =
     validators.get(schema) ?? ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/', '"contract#/')));
   validators.set(schema, validate);
-  expect(validate(value) ? [] : validate.errors, what).toEqual([]);
+  assert(validate(value), `${what}: ${ajv.errorsText(validate.errors)}`);
 }
 
 function resolved(node: any): any {
@@ -33,7 +34,7 @@ export function operationNames(): string[] {
 }
 
 /** A literal segment outranks a parameter. */
-export function operationFor(method: string, path: string): string | undefined {
+function operationFor(method: string, path: string): string | undefined {
   const asked = `${method} ${path.split('?')[0]}`;
   const names = operationNames().filter((name) => new RegExp(`^${name.replace(/{\w+}/g, '[^/]+')}$`).test(asked));
   return names.find((name) => !name.includes('{')) ?? names[0];
@@ -52,11 +53,11 @@ export function checkRequest(method: string, path: string, body: unknown): void 
   const parameters = [...(item.parameters ?? []), ...(operation.parameters ?? [])].map(resolved);
   for (const [key, value] of new URL(path, 'http://server').searchParams) {
     const parameter = parameters.find((candidate) => candidate.in === 'query' && candidate.name === key);
-    expect(parameter, `${name} takes no "${key}"`).toBeDefined();
-    expectFit(fromText, parameter.schema, value, `${name}: ${key}`);
+    assert(parameter, `${name} takes no "${key}"`);
+    assertFit(fromText, parameter.schema, value, `${name}: ${key}`);
   }
-  if (!operation.requestBody) expect(body, `${name} takes no body`).toBeUndefined();
-  else expectFit(exact, operation.requestBody.content['application/json'].schema, JSON.parse(String(body)), name);
+  if (!operation.requestBody) assert(!body, `${name} takes no body`);
+  else assertFit(exact, operation.requestBody.content['application/json'].schema, JSON.parse(String(body)), name);
 }
 
 /** Leaves the response's body unread. */
@@ -64,14 +65,23 @@ export async function checkAnswer(method: string, path: string, response: Respon
   if (!contract) return;
   const { name, operation } = describeOperation(method, path);
   const described = resolved(operation.responses[response.status]);
-  expect(described, `${name} never answers ${response.status}`).toBeDefined();
+  assert(described, `${name} never answers ${response.status}`);
   if (!described.content) return;
   const type = response.headers.get('content-type')?.split(';')[0] ?? '';
-  expect(Object.keys(described.content), name).toContain(type);
+  assert(type in described.content, `${name} never answers ${type}`);
   if (type === 'application/json')
-    expectFit(exact, described.content[type].schema, await response.clone().json(), name);
+    assertFit(exact, described.content[type].schema, await response.clone().json(), name);
+}
+
+/** Checks what the app sent through a fault proxy. Signed links and signing in are outside the contract. */
+export function checkSeenRequests(requests: SeenRequest[]): void {
+  for (const { method, path, query, headers, body } of requests) {
+    if (/^\/(bucket\/|auth\/(link|exchange)$)/.test(path)) continue;
+    checkRequest(method, `${path}?${query}`, body);
+    assert(!headers.authorization || headers['x-app-id'], `${method} ${path} has a token but no X-App-Id`);
+  }
 }
 
 export function checkSchema(name: string, value: unknown): void {
-  if (contract) expectFit(exact, contract.components.schemas[name], value, name);
+  if (contract) assertFit(exact, contract.components.schemas[name], value, name);
 }

@@ -86,6 +86,7 @@ test('what is no path, or the wrong kind of value, is invalid', async () => {
     { deleted: 'yes' },
     { created: 'today' },
     { 'refs.a': 1 },
+    { 'metadata.deep': JSON.parse('['.repeat(1500) + ']'.repeat(1500)) },
     { 'metadata.dueDate': '2026-01-01' },
   ];
   const edits = [
