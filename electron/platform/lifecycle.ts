@@ -34,7 +34,8 @@ export function createLifecycle(confirm: Desktop['confirm'], log: Log): AppLifec
   });
   // Nobody is there to answer a question when the system or a terminal asks.
   powerMonitor.on('shutdown', () => quitNow());
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => quitNow());
+  // Electron took these signals over at start-up; Node takes one back only when it gets its first listener.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal).on(signal, () => quitNow());
 
   return { askBeforeQuit: (reason) => reasons.push(reason), onQuit: (step) => steps.push(step), quitNow };
 }
