@@ -5,7 +5,7 @@ import type { DirectoryListing } from '#shared/worklyn/errand.ts';
 import { isFolder, isWithin, locate, namesBelow, realPathOf, withSeparator } from './paths.ts';
 import { entryFor, type FolderPolicy } from './policy.ts';
 
-export const MAX_LISTED_FOLDERS = 20_000;
+const MAX_LISTED_FOLDERS = 20_000;
 
 async function allowedNamesIn(policy: FolderPolicy, folder: string): Promise<string[]> {
   const prefix = withSeparator(folder);

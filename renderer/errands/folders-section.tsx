@@ -24,7 +24,7 @@ function FolderRow({ path, access }: AllowedFolder): ReactNode {
       {path === home ? <House /> : <Folder />}
       <Grow>
         {path}
-        {path === home && <Muted>The folders inside it, but not home itself</Muted>}
+        {path === home && <Muted>Inside it, never home itself</Muted>}
       </Grow>
       <Select
         small

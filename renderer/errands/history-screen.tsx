@@ -36,10 +36,10 @@ export default function HistoryScreen(): ReactNode {
     return (
       <Page title="Errands" actions={actions}>
         <ComputerNotice workspaceId={workspace.id} />
+        {workspace.kind === 'local' && <SamplePrompts workspaceId={workspace.id} />}
         <EmptyState icon={SquareTerminal} title="No errands yet">
           An errand hands a prompt to a coding agent, in a folder that you choose. Start one with New errand.
         </EmptyState>
-        {workspace.kind === 'local' && <SamplePrompts workspaceId={workspace.id} />}
       </Page>
     );
   }

@@ -5,12 +5,13 @@ import { formatDate } from '#renderer/ui/format.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { route } from '#shared/http/transport.ts';
 import type { Origin, Run } from '#shared/ipc/errands.ts';
+import { sessionRoute } from '#shared/irene/session-ref.ts';
 import styles from './errands.module.css';
 import { ACCESS_LABELS, PLACE_LABELS } from './wording.ts';
 
 function OriginLink({ origin }: { origin: Origin }): ReactNode {
   if (origin.kind === 'atom') return <Link href={route`/atom/${origin.atomId}`}>Open the {origin.atomType}</Link>;
-  return <Link href={route`/irene/${origin.agentId}/${origin.sessionId}`}>Open the Irene session</Link>;
+  return <Link href={sessionRoute(origin)}>Open the Irene session</Link>;
 }
 
 export function RunFacts({ run }: { run: Run }): ReactNode {
@@ -21,7 +22,8 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
   const facts: Record<string, ReactNode> = {
     Workspace: !isOnScreen && all.find(({ id }) => id === run.workspaceId)?.label,
     Agent: [agent, run.model, run.thinking && `${run.thinking} thinking`].filter(Boolean).join(' · '),
-    Where: [PLACE_LABELS[run.place], run.folder, run.access && ACCESS_LABELS[run.access]].filter(Boolean).join(' · '),
+    Where: [PLACE_LABELS[run.place], run.access && ACCESS_LABELS[run.access]].filter(Boolean).join(' · '),
+    Folder: run.folder,
     Started: formatDate(run.startedAt),
     From: run.origin && (isOnScreen || run.origin.kind === 'irene') && <OriginLink origin={run.origin} />,
   };

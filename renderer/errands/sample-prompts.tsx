@@ -20,7 +20,7 @@ export function SamplePrompts({ workspaceId }: { workspaceId: string }): ReactNo
     return startAndShow({ workspaceId, request: { prompt, where: 'local', agent: BUILT_IN_AGENT.id, device, folder } });
   });
   return (
-    <Section title="Try one now" hint="The built-in agent uses no model. It runs these in a sample folder.">
+    <Section title="Try an errand" hint="The built-in agent uses no model. It runs these in a sample folder.">
       <div className={styles.wrap}>
         {BUILT_IN_PROMPTS.map((prompt) => (
           <Button key={prompt} icon={Play} onClick={() => start.run(prompt)}>

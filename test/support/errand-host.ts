@@ -5,7 +5,7 @@ import { createRegistry } from '#electron/connections/registry.ts';
 import { startErrands } from '#electron/errands/start.ts';
 import { methods } from '#shared/ipc/table.ts';
 
-export const QUICK_TIMINGS = { beatMs: 1000, backoff: { firstMs: 10, longestMs: 100 }, followAfterMs: 50 };
+const QUICK_TIMINGS = { beatMs: 1000, backoff: { firstMs: 10, longestMs: 100 }, followAfterMs: 50 };
 
 /** Errands as the app runs them, on real HTTP, SQLite and child processes, with the desktop only taken down. */
 export function startErrandHost({

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { findRun } from '#electron/local/worklyn/errands/runs.ts';
@@ -10,6 +9,7 @@ import { listDevices, startErrand } from '#shared/worklyn/errand-client.ts';
 import { startErrandHost } from './errand-host.ts';
 import { installFakeAgent } from './fake-agent.ts';
 import { startFaultProxy } from './fault-proxy.ts';
+import { scratchFolder } from './scratch-folder.ts';
 import { startWorklynServer } from './worklyn-server.ts';
 
 export function unwrap(result) {
@@ -17,9 +17,11 @@ export function unwrap(result) {
   return result.value;
 }
 
+export const failedBecause = (cause) => ({ status: 'failed', reply: { text: expect.stringContaining(cause) } });
+
 /** A server, a fault proxy, a fake agent and a scratch computer. The asker goes straight to the server. */
 export async function createRig(serverOptions = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'errands-')));
+  const root = scratchFolder();
   const [home, profile] = ['home', 'profile'].map((name) => join(root, name));
   for (const folder of [home, profile]) mkdirSync(folder);
   const agent = installFakeAgent(join(root, 'agents'));
@@ -34,7 +36,6 @@ export async function createRig(serverOptions = {}) {
     for (const stop of stops) await stop();
     await proxy.close();
     await server.close();
-    rmSync(root, { recursive: true, force: true });
   });
 
   const folder = (name) => {

@@ -1,21 +1,12 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
-import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { browse } from '#electron/folders/browse.ts';
 import { makeFolder } from '#electron/folders/make.ts';
 import { type FolderPolicy, folderForRun, resolvePolicy } from '#electron/folders/policy.ts';
 import type { AccessLevel } from '#shared/agents/agent.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
 
 const FOLDERS = [
   'me/work/app',
@@ -46,12 +37,11 @@ function policyWith(allowed: Record<string, AccessLevel> = { me: 'default' }): P
 }
 
 beforeEach(() => {
-  root = realpathSync(mkdtempSync(join(tmpdir(), 'folders-')));
+  root = scratchFolder();
   for (const folder of FOLDERS) mkdirSync(at(folder), { recursive: true });
   for (const [link, target] of Object.entries(LINKS)) symlinkSync(at(target), at(link));
   writeFileSync(at('me/work/file.txt'), '');
 });
-afterEach(() => rmSync(root, { recursive: true }));
 
 const segments = fc.array(
   fc.constantFrom(

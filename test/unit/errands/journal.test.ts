@@ -1,17 +1,13 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { noop } from 'es-toolkit';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { ACTIVITY_LIMITS, createRecorders } from '#electron/runs/activity.ts';
 import { KEPT, openJournal } from '#electron/runs/journal.ts';
 import type { StoredRun } from '#electron/runs/stored-run.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
 
 function scratchJournal() {
-  const folder = mkdtempSync(join(tmpdir(), 'journal-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return openJournal(folder, { info: noop, warn: noop, error: noop });
+  return openJournal(scratchFolder(), { info: noop, warn: noop, error: noop });
 }
 
 function run(id: string, more: Partial<StoredRun> = {}): StoredRun {

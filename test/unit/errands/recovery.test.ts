@@ -1,8 +1,11 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { closeRun } from '#electron/local/worklyn/errands/runs.ts';
-import { createRig } from '../../support/errand-rig.ts';
-
-const failedBecause = (cause) => ({ status: 'failed', reply: { text: expect.stringContaining(cause) } });
+import { openJournal } from '#electron/runs/journal.ts';
+import { firstRecord } from '#electron/runs/stored-run.ts';
+import { createRig, failedBecause } from '../../support/errand-rig.ts';
+import { isAlive } from '../../support/fake-agent.ts';
 
 test('a take whose answer is lost is never run, and ends failed', async () => {
   const rig = await createRig();
@@ -56,6 +59,32 @@ test('after a kill, the orphans are ended, the run fails and is not repeated, an
   expect(await rig.ended(cut)).toMatchObject(failedBecause('closed unexpectedly'));
   expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
   expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 2]);
+});
+
+test('a process that merely has the pid of a lost agent is spared', async () => {
+  const rig = await createRig();
+  const stranger = spawn('/bin/sleep', ['600']);
+  onTestFinished(() => void stranger.kill());
+  const journal = openJournal(join(rig.profile, 'workspaces/main'), console);
+  const lost = {
+    id: 'lost',
+    account: '',
+    where: 'local',
+    agent: 'claude',
+    prompt: 'Lost',
+    status: 'running',
+    startedAt: '',
+  } as const;
+  journal.add({
+    ...firstRecord(lost, 'main', 'here'),
+    status: 'running',
+    started: true,
+    process: { pid: stranger.pid, started: 'earlier' },
+  });
+  journal.close();
+  const host = rig.boot();
+  await expect.poll(() => host.call('errands.get', { id: 'lost' })).toMatchObject({ problem: { code: 'crashed' } });
+  expect(isAlive(stranger.pid)).toBe(true);
 });
 
 test('quitting leaves no process, reports the running errand, and leaves the waiting one for next time', async () => {

@@ -3,9 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ACTIVITY_LIMITS } from '#electron/runs/activity.ts';
 import { stopErrand } from '#shared/worklyn/errand-client.ts';
-import { createRig } from '../../support/errand-rig.ts';
-
-const failedBecause = (cause) => ({ status: 'failed', reply: { text: expect.stringContaining(cause) } });
+import { createRig, failedBecause } from '../../support/errand-rig.ts';
 
 test('a run is named in a beat, taken, run in its folder, answered and announced once', async () => {
   const rig = await createRig();

@@ -1,0 +1,115 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findRun } from '#electron/local/worklyn/errands/runs.ts';
+import { listDevices, startErrand, stopErrand } from '#shared/worklyn/errand-client.ts';
+import { followWork } from '#shared/worklyn/errand-events.ts';
+import { expect, test, worklynEnv } from '../support/app.ts';
+import { installFakeAgent, isAlive } from '../support/fake-agent.ts';
+import { median, percentile, report } from './report.ts';
+
+const SPAWNS = 60;
+const ROUNDS = 20;
+const ENTRIES = 10_000;
+
+/** Comparable between processes. */
+const now = () => performance.timeOrigin + performance.now();
+
+async function whenTrue(condition) {
+  while (!condition()) await sleep(2);
+}
+
+async function collect(count, measure) {
+  const samples = [];
+  for (let round = 0; round < count; round++) samples.push(await measure(round));
+  return samples;
+}
+
+async function timed(work) {
+  const begun = now();
+  await work();
+  return now() - begun;
+}
+
+test('errands', async ({ server, proxy, launch, machine }) => {
+  server.backend.limits.listingKeptMs = 0;
+  const { transport, userId } = server.account;
+  const agent = installFakeAgent(machine.agentPath);
+  const bare = installFakeAgent(join(machine.folder, 'bare'));
+  const folder = join(machine.home, 'work');
+  const large = join(machine.home, 'large');
+  mkdirSync(folder);
+  for (let entry = 0; entry < ENTRIES; entry++) mkdirSync(join(large, randomUUID()), { recursive: true });
+  const app = await launch({ args: ['--hidden'], env: worklynEnv(proxy.url, server.account) });
+  await expect.poll(async () => ((await listDevices(transport)) as any).value[0]?.agents[0].installed).toBe(true);
+  await app.call('computer.findAgents');
+  const device = (await app.status()).device.id;
+
+  // A second reader of the work stream tells when each event leaves the server.
+  const eventAt = { run: 0, browse: 0, stop: 0 };
+  const watching = new AbortController();
+  void followWork(transport, device, {
+    signal: watching.signal,
+    idleMs: 60_000,
+    onEvent: ({ type }) => Object.assign(eventAt, { [type]: now() }),
+  });
+  const ask = async (prompt) =>
+    ((await startErrand(transport, { prompt, where: 'local', device, folder })) as any).value.id;
+  const reaches = (id, status) =>
+    expect.poll(() => findRun(server.backend, userId, id).status, { intervals: [100] }).toBe(status);
+  function spawnBare(prompt) {
+    const child = spawn(join(bare.folder, 'claude'), { cwd: folder, env: {}, stdio: ['pipe', 'ignore', 'ignore'] });
+    child.stdin.end(prompt);
+    return child;
+  }
+
+  const spawns = await collect(SPAWNS, async () => {
+    await reaches(await ask('do:say Done'), 'done');
+    const ours = agent.runs().at(-1).startedAt - eventAt.run;
+    const begun = now();
+    await once(spawnBare('do:say Done'), 'exit');
+    return { ours, peer: bare.runs().at(-1).startedAt - begun };
+  });
+
+  const listings = await collect(ROUNDS, async () => {
+    const peer = await timed(() => readdir(large, { withFileTypes: true }));
+    let text = '';
+    const asker = await timed(async () => {
+      text = await (await transport(`/errand/directories/${device}?${new URLSearchParams({ path: large })}`)).text();
+    });
+    expect(JSON.parse(text).directories).toHaveLength(ENTRIES);
+    const ours = performance.timeOrigin + proxy.seen('PUT /errand/directories/').at(-1).at - eventAt.browse;
+    return { ours, asker, peer };
+  });
+
+  const stops = await collect(ROUNDS, async (round) => {
+    const id = await ask('do:hang');
+    await whenTrue(() => agent.runs().length > SPAWNS + round);
+    const { pid } = agent.runs().at(-1);
+    const ours = await timed(() => Promise.all([stopErrand(transport, id), whenTrue(() => !isAlive(pid))]));
+    await reaches(id, 'stopped');
+    const child = spawnBare('do:hang');
+    await whenTrue(() => bare.runs().length > SPAWNS + round);
+    return { ours, peer: await timed(() => child.kill() && once(child, 'exit')) };
+  });
+  expect(agent.survivors()).toEqual([]);
+  watching.abort();
+
+  const p95 = (samples) => percentile(samples, 0.95);
+  function row(measure, samples, summary, limit, key = 'ours') {
+    const [ours, peer] = [key, 'peer'].map((name) => summary(samples.map((sample) => sample[name])));
+    const target = limit?.(peer);
+    return { measure, unit: 'ms', ours, peer, target, met: target && ours <= target };
+  }
+  report('Errands, beside a bare spawn, readdir and kill', [
+    row('`run` event to spawn, p95', spawns, p95, () => 50),
+    row('`run` event to spawn, median', spawns, median, undefined),
+    row('`browse` event to its answer, 10,000 folders, median', listings, median, (peer) => 2 * peer + 20),
+    row("The asker's whole wait for that listing, median", listings, median, undefined, 'asker'),
+    row('Stop to a dead tree, p95', stops, p95, () => 1000),
+  ]);
+});
