@@ -15,7 +15,7 @@ import { insist, type Link, until } from './waiting.ts';
 /** This computer as one workspace's server knows it. */
 export interface Device extends Link, Pick<StoreApi<DeviceState>, 'getState' | 'subscribe'> {
   transport: Transport;
-  /** For reports, of which any number can be owed. It leaves connections free for the heartbeat. */
+  /** For reports, of which any number can be owed after an outage: it opens few connections at a time. */
   narrowTransport: Transport;
   /** Aborted when the device has gone quiet for good. */
   signal: AbortSignal;

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { reportText } from '#electron/runs/report.ts';
+import { reportText } from '#shared/errands/run-text.ts';
 
 test('a short answer is sent as it is', () => {
-  expect(reportText({ status: 'done', answer: ' Two\nlines ' })).toBe(' Two\nlines ');
+  expect(reportText({ answer: ' Two\nlines ' })).toBe(' Two\nlines ');
 });
 
 test('denials and the cause of a failure follow the answer', () => {
   const denials = [{ tool: 'Bash', detail: 'rm -r build' }];
-  expect(
-    reportText({ status: 'failed', answer: 'Half done.', denials, problem: { code: 'agent', error: 'It broke.' } }),
-  ).toBe('Half done.\n\nDenied on this computer:\n- Bash: rm -r build\n\nIt broke.');
+  expect(reportText({ answer: 'Half done.', denials, problem: { code: 'agent', error: 'It broke.' } })).toBe(
+    'Half done.\n\nDenied on this computer:\n- Bash: rm -r build\n\nIt broke.',
+  );
 });
 
 test('whatever the sizes, the text fits, is well formed, and keeps its notices', () => {
@@ -24,7 +24,7 @@ test('whatever the sizes, the text fits, is well formed, and keeps its notices',
   fc.assert(
     fc.property(answers, denials, fc.nat(9000), (answer, denied, errorLength) => {
       const problem = { code: 'agent', error: `CAUSE${'e'.repeat(errorLength)}` };
-      const text = reportText({ status: 'failed', answer, denials: denied, problem });
+      const text = reportText({ answer, denials: denied, problem });
       expect(text.length).toBeLessThanOrEqual(8000);
       expect(text).not.toMatch(/\uFFFD|\p{Surrogate}/u);
       expect(text).toMatch(/END\n\n[\s\S]*CAUSE/);
