@@ -21,9 +21,9 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
   const server = createServer(async (request, response) => {
     const path = request.url?.split('?')[0] ?? '';
     const body = await readText(request);
+    if (request.method === 'POST') requests.push(`${path} ${body}`);
     const dialect = DIALECTS.find((candidate) => candidate.path.test(path));
     if (!dialect || request.method !== 'POST') return void response.writeHead(404).end();
-    requests.push(`${path} ${body}`);
     if (typeof plan.answer === 'number') {
       const error = { code: plan.answer, message: 'The scripted model refuses.' };
       return void response

@@ -1,0 +1,42 @@
+import { mkdirSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { dirname, join } from 'node:path';
+import which from 'which';
+import { openAgents } from '#electron/agents/agents.ts';
+import { test as base, expect } from '../support/app.ts';
+import { pointAgentsAt } from '../support/scripted-model/agent-home.ts';
+import { startScriptedModel } from '../support/scripted-model/server.ts';
+
+export { expect };
+
+export const AGENTS = ['claude', 'codex', 'gemini', 'opencode'];
+
+export const test = base.extend({
+  model: async ({}, use) => {
+    expect(Object.keys(networkInterfaces()), 'Run these with `npm run test:agents`.').toEqual(['lo']);
+    const model = await startScriptedModel();
+    await use(model);
+    model.close();
+  },
+  /** The environment in which the pinned agents are the only ones found, and use the scripted model. */
+  env: ({ machine, model }, use) =>
+    use({
+      ...machine.env,
+      ...pointAgentsAt(model.url, machine.home),
+      PATH: `${dirname(which.sync('node'))}:${machine.env.PATH}`,
+      COMPANION_AGENT_PATH: process.env.COMPANION_TEST_AGENTS ?? '',
+    }),
+  folder: ({ machine }, use) => {
+    const folder = join(machine.home, 'projects', 'my "first" project');
+    mkdirSync(folder, { recursive: true });
+    return use(folder);
+  },
+  /** Runs one turn with no app around it. */
+  run: async ({ machine, env, folder }, use) => {
+    const agents = openAgents({ cacheFile: join(machine.profile, 'agents.json'), env });
+    const stop = new AbortController();
+    const defaults = { folder, prompt: 'Go', access: 'default', trusted: false, signal: stop.signal, onEvent() {} };
+    await use((agent, turn = {}) => agents.runTurn({ agent, ...defaults, ...turn }));
+    stop.abort();
+  },
+});
