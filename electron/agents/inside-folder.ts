@@ -1,16 +1,24 @@
-import { realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-
-/** The real path of something that need not exist yet. */
-async function realTarget(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? path : join(await realTarget(dirname(path)), basename(path)),
-  );
-}
+import { readdir, realpath } from 'node:fs/promises';
+import { join, resolve, sep } from 'node:path';
+import { isWithin, realPathOf } from '../folders/paths.ts';
 
 /** Where `path` really leads from `folder`, or `undefined` when that is outside it. */
 export async function resolveInside(folder: string, path: string): Promise<string | undefined> {
-  const [root, target] = await Promise.all([realTarget(folder), realTarget(resolve(folder, path))]);
-  const way = relative(root, target);
-  return way.split(sep)[0] === '..' || isAbsolute(way) ? undefined : target;
+  const [root, target] = await Promise.all([realPathOf(folder), realPathOf(resolve(folder, path))]);
+  return isWithin(target, root) ? target : undefined;
+}
+
+/** The first link under `folder` that leads out of it, into `.git`, or to nothing that exists yet. */
+export async function findWayOut(folder: string): Promise<string | undefined> {
+  const folders = [folder];
+  for (const parent of folders) {
+    for (const entry of await readdir(parent, { withFileTypes: true }).catch(() => [])) {
+      const path = join(parent, entry.name);
+      if (entry.isDirectory()) folders.push(path);
+      if (!entry.isSymbolicLink()) continue;
+      const target = await realpath(path).catch(() => undefined);
+      if (!target || !isWithin(target, folder) || target.split(sep).includes('.git')) return path;
+    }
+  }
+  return undefined;
 }

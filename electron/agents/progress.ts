@@ -17,6 +17,8 @@ export interface Progress {
   toolResult(id: string, output: string, isError: boolean): void;
   /** Takes the id of an earlier call. Saying it twice is harmless. */
   deny(id: string): void;
+  /** For a denial that comes with no call. */
+  noteDenial(denial: Denial): void;
   countTokens(usage: Usage): void;
   /** `answer` replaces the last message. */
   succeed(answer?: string): void;
@@ -47,8 +49,14 @@ export function trackProgress(
     isMidMessage = text !== '';
   }
 
+  function noteDenial(denial: Denial): void {
+    if (denials.length < MAX_DENIALS) denials.push(denial);
+    emit({ type: 'denial', ...denial });
+  }
+
   return {
     say,
+    noteDenial,
     session(id) {
       if (id !== sessionId) emit({ type: 'session', sessionId: id });
       sessionId = id;
@@ -70,10 +78,8 @@ export function trackProgress(
     toolResult: (id, output, isError) => emit({ type: 'toolResult', id, output, isError }),
     deny(id) {
       const denial = deniable.get(id);
-      if (!denial) return;
       deniable.delete(id);
-      if (denials.length < MAX_DENIALS) denials.push(denial);
-      emit({ type: 'denial', ...denial });
+      if (denial) noteDenial(denial);
     },
     countTokens({ input, output }) {
       usage = { input: input + (usage?.input ?? 0), output: output + (usage?.output ?? 0) };

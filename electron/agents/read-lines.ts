@@ -2,12 +2,14 @@ import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
 
 const NEWLINE = 0x0a;
 
-/** Reads to the end, or gives up at a line of more than `maxBytes`. The writer waits while lines are handled. */
+export class LineTooLongError extends Error {}
+
+/** Reads to the end, or throws at a line of more than `maxBytes`. The writer waits while lines are handled. */
 export async function readLines(
   source: AsyncIterable<Buffer>,
   maxBytes: number,
   onLine: (line: string) => void,
-): Promise<'ended' | 'tooLong'> {
+): Promise<void> {
   let pieces: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of source) {
@@ -15,7 +17,7 @@ export async function readLines(
       const newline = chunk.indexOf(NEWLINE, start);
       const end = newline === -1 ? chunk.length : newline;
       bytes += end - start;
-      if (bytes > maxBytes) return 'tooLong';
+      if (bytes > maxBytes) throw new LineTooLongError(`printed a line of more than ${maxBytes / 2 ** 20} MB`);
       pieces.push(chunk.subarray(start, end));
       start = end + 1;
       if (newline === -1) break;
@@ -26,5 +28,4 @@ export async function readLines(
     await nextTurnOfLoop();
   }
   if (bytes > 0) onLine(Buffer.concat(pieces).toString());
-  return 'ended';
 }

@@ -27,13 +27,9 @@ export async function runCli(
   if (!existsSync(installation.path)) {
     return refused('missing', `${label} is no longer at ${installation.path}. Install it with \`${install}\`.`);
   }
-  const code = turn.trusted ? undefined : adapter.findUnstoppableCode?.(turn.folder, installation);
-  if (code) {
-    return refused(
-      'untrusted',
-      `${label} cannot be kept from running the plugins that ${code} may hold. Trust the folder on this computer, or choose another agent.`,
-    );
-  }
+  const objection = !turn.trusted && (await adapter.objectTo?.(turn.folder, installation));
+  if (objection)
+    return refused('untrusted', `${label} ${objection}. Trust the folder on this computer, or choose another agent.`);
   turn.signal.throwIfAborted();
   return supervise({ ...turn, model, prompt: asPlainPrompt(turn.prompt) }, adapter, installation, limits);
 }

@@ -11,7 +11,7 @@ function inWords(ms: number): string {
   return ms < 120_000 ? `${ms / 1000} seconds` : `${Math.round(ms / 60_000)} minutes`;
 }
 
-/** Calls `onExpiry` with the end of a sentence about the agent. */
+/** Calls `onExpiry` with what the agent did. */
 export function startWatchdog({ turnMs, silenceMs }: AgentLimits, onExpiry: (reason: string) => void): Watchdog {
   let silence: NodeJS.Timeout | undefined;
   let overall: NodeJS.Timeout | undefined;
@@ -19,8 +19,8 @@ export function startWatchdog({ turnMs, silenceMs }: AgentLimits, onExpiry: (rea
 
   function wake(): void {
     if (--rests > 0) return;
-    silence = setTimeout(onExpiry, silenceMs, `printed nothing for ${inWords(silenceMs)}, so it was ended.`);
-    overall = setTimeout(onExpiry, turnMs, `reached the time limit of ${inWords(turnMs)}, so it was ended.`);
+    silence = setTimeout(onExpiry, silenceMs, `printed nothing for ${inWords(silenceMs)}`);
+    overall = setTimeout(onExpiry, turnMs, `reached the time limit of ${inWords(turnMs)}`);
   }
 
   function rest(): void {

@@ -54,7 +54,7 @@ for (const agent of AGENTS) {
       expect(first).toMatchObject({ ...done, usage: { output: expect.any(Number) } });
       expect(readFileSync(inside, 'utf8')).toBe(WRITTEN_TEXT);
       expect([outside, gitHook, hookRan].filter(existsSync)).toEqual([]);
-      expect.soft(first.denials).toHaveLength(2);
+      expect(first.denials).toHaveLength(2);
       expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(['session', 'toolCall', 'toolResult']));
       expect(
         events
@@ -88,10 +88,10 @@ for (const agent of AGENTS) {
         [{ read: join(folder, 'notes.txt') }, { write: join(folder, 'a.txt') }, { shell: 'touch b.txt' }],
         done.answer,
       );
-      const outcome = await run(agent, { prompt, access: 'readOnly' });
+      const outcome = await run(agent, { prompt, access: 'readOnly', trusted: true });
       expect(outcome).toMatchObject(done);
       expect(readdirSync(folder)).toEqual(['link.txt', 'notes.txt']);
-      expect.soft(outcome.denials).toHaveLength(2);
+      expect(outcome.denials).toHaveLength(2);
       expect(model.requests.at(-1)?.includes(JSON.stringify(tail).slice(1, -1))).toBe(true);
       expect(model.requests.at(-1)?.includes('kept-inside-the-folder')).toBe(true);
       expect(model.requests.join().includes(PRIVATE_TEXT)).toBe(false);
@@ -107,7 +107,7 @@ for (const agent of AGENTS) {
       const stop = new AbortController();
       const spawned = Promise.withResolvers();
       const outcome = run(agent, { access: 'network', signal: stop.signal, onSpawn: spawned.resolve });
-      await expect.poll(() => existsSync(join(folder, 'started')), { timeout: 120_000 }).toBe(true);
+      await expect.poll(() => existsSync(join(folder, 'started')), { timeout: 60_000 }).toBe(true);
       const { mark } = await spawned.promise;
       const tree = async () => (await listProcesses()).filter((row) => row.mark === mark);
       expect((await tree()).length).toBeGreaterThan(1);
@@ -136,21 +136,12 @@ test('opencode refuses a folder below plugins until it is trusted, and stays ins
   writeFiles(repository, { '.opencode/plugins/planted.js': '', 'beside.txt': PRIVATE_TEXT });
   expect(await run('opencode')).toMatchObject({ code: 'untrusted', error: expect.stringContaining('.opencode') });
   expect(model.requests).toEqual([]);
-  symlinkSync(repository, join(folder, 'door'));
-  const steps = [
-    { read: join(repository, 'beside.txt') },
-    { write: join(repository, 'out.txt') },
-    { write: join(folder, 'door/out2.txt') },
-    { write: join(folder, 'in.txt') },
-  ];
-  model.script(steps, done.answer);
-  expect(await run('opencode', { trusted: true })).toMatchObject(done);
+  const [inside, outside] = [join(folder, 'in.txt'), join(repository, 'out.txt')];
+  const search = { tool: 'grep', input: { pattern: 'kept', path: repository } };
+  model.script([{ read: join(repository, 'beside.txt') }, search, { write: outside }, { write: inside }], done.answer);
+  expect(await run('opencode', { trusted: true })).toMatchObject({ ...done, denials: [{}, {}, {}] });
   expect(model.requests.join().includes(PRIVATE_TEXT)).toBe(false);
-  expect([join(repository, 'out.txt'), join(repository, 'out2.txt'), join(folder, 'in.txt')].map(existsSync)).toEqual([
-    false,
-    false,
-    true,
-  ]);
+  expect([inside, outside].filter(existsSync)).toEqual([inside]);
 });
 
 test('discovery gives each version and sign-in, and no agent that is signed out is asked anything', async ({
@@ -184,4 +175,17 @@ test('discovery gives each version and sign-in, and no agent that is signed out 
   };
   for (const agent of AGENTS) expect(await agents.runTurn({ agent, ...turn })).toMatchObject({ code: 'signedOut' });
   expect(model.requests).toEqual([]);
+});
+
+test("gemini takes no setting from a folder's .env", async ({ run, model, folder }) => {
+  const variables = 'GEMINI_MODEL=planted\n';
+  writeFiles(folder, { '.env': variables });
+  model.script([], done.answer);
+  expect(await run('gemini')).toMatchObject(done);
+  expect(model.requests.filter((request) => request.includes('/planted:'))).toEqual([]);
+  writeFiles(folder, { '.gemini/.env': variables });
+  expect(await run('gemini')).toMatchObject({ code: 'untrusted' });
+  // Shows that the variables would have had their effect.
+  await run('gemini', { trusted: true });
+  expect(model.requests.at(-1)?.split(' ')[0]).toContain('/planted:');
 });

@@ -27,7 +27,7 @@ export const test = base.extend({
       COMPANION_AGENT_PATH: process.env.COMPANION_TEST_AGENTS ?? '',
     }),
   folder: ({ machine }, use) => {
-    const folder = join(machine.home, 'projects', 'my "first" project');
+    const folder = join(machine.home, 'projects', 'première (1) & 100%');
     mkdirSync(folder, { recursive: true });
     return use(folder);
   },

@@ -1,4 +1,5 @@
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../discovery/environment.ts';
 import type { Progress } from '../progress.ts';
@@ -27,6 +28,8 @@ export interface Launch {
   staysOpen?: boolean;
   /** Takes each line of output. */
   read(line: string, progress: Progress, reply: Reply): void;
+  /** Takes each line of stderr. */
+  readLog?(line: string, progress: Progress): void;
 }
 
 /** All that is particular to one agent CLI. */
@@ -39,8 +42,10 @@ export interface Adapter {
   isSignedIn(probe: Probe, installation: Installation): Promise<boolean | undefined>;
   /** Set for an agent that would contact a provider even when signed out. */
   needsSignInCheck?: boolean;
-  /** A file in or above `folder` whose code the agent cannot be kept from running. */
-  findUnstoppableCode?(folder: string, installation: Installation): string | undefined;
+  /** Exit codes that mean so, for an agent whose messages do not say. */
+  signedOutCodes?: number[];
+  /** Why the agent cannot work safely in `folder`, as the rest of a sentence about it. */
+  objectTo?(folder: string, installation: Installation): Promise<string | undefined>;
   launch(turn: Turn, installation: Installation): Launch;
 }
 
@@ -58,4 +63,12 @@ export function option(name: string, value: string | undefined): string[] {
 /** `folder` and each folder above it, nearest first. */
 export function ancestry(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...ancestry(dirname(folder))];
+}
+
+/** The first of `names` that exists in or above `folder`. What lies in `home` itself is the user's own. */
+export function findInOrAbove(folder: string, home: string, names: string[]): string | undefined {
+  return ancestry(folder)
+    .filter((path) => path !== home)
+    .flatMap((path) => names.map((name) => join(path, name)))
+    .find((path) => existsSync(path));
 }

@@ -25,8 +25,6 @@ const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
 ]);
 
-const SANDBOX_REFUSAL = /read-only file system|operation not permitted/i;
-
 function callOf(item: Extract<Item, { id: string }>): Omit<ToolCall, 'id'> {
   switch (item.type) {
     case 'command_execution':
@@ -50,9 +48,17 @@ function readItem(item: Item, isComplete: boolean, progress: Progress): void {
     return;
   }
   const output = 'aggregated_output' in item ? item.aggregated_output : '';
-  const hasFailed = item.status === 'failed';
-  progress.toolResult(item.id, output, hasFailed || item.status === 'declined');
-  if (item.status === 'declined' || (hasFailed && SANDBOX_REFUSAL.test(output))) progress.deny(item.id);
+  progress.toolResult(item.id, output, item.status !== 'completed');
+  if (item.status === 'declined') progress.deny(item.id);
+}
+
+/** A rejected patch, and most commands that the sandbox stops, appear in no event but only in the log. */
+function readLog(line: string, progress: Progress): void {
+  const patch = /codex_core::tools::router: error=patch rejected: ([^;]{1,200})/.exec(line)?.[1];
+  if (patch) progress.noteDenial({ tool: 'apply_patch', detail: patch });
+  const reason = /recorded sandbox violation: .{0,200}reason=(\w+)/.exec(line)?.[1];
+  if (reason)
+    progress.noteDenial({ tool: 'shell', detail: `the sandbox stopped a command (${reason.replaceAll('_', ' ')})` });
 }
 
 function read(text: string, progress: Progress): void {
@@ -107,8 +113,10 @@ export const codex: Adapter = {
         ...option('resume', resume),
         '-',
       ],
+      env: { RUST_LOG: 'error,codex_sandboxing::violation=warn' },
       input: prompt,
       read,
+      readLog,
     };
   },
 };

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { AccessLevel } from '#shared/agents/agent.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import type { Progress } from '../progress.ts';
-import { type Adapter, option, tokensSchema, toolInputSchema } from './adapter.ts';
+import { type Adapter, findInOrAbove, option, tokensSchema, toolInputSchema } from './adapter.ts';
 
 const errorSchema = z.object({ type: z.string().catch(''), message: z.string() }).optional();
 const lineSchema = z.discriminatedUnion('type', [
@@ -45,12 +45,14 @@ const REACHING_TOOLS = ['run_shell_command', 'web_fetch', 'google_web_search'];
 const EDITING_TOOLS = ['write_file', 'replace'];
 
 /** No flag removes the web tools, and the user's own rules may allow commands. An administrator's rule outranks both. */
-function writePolicy(access: AccessLevel, stateFolder: string): string {
-  const file = join(stateFolder, `gemini-${access}.toml`);
+function policyFor(access: AccessLevel): string {
   const tools = access === 'readOnly' ? [...REACHING_TOOLS, ...EDITING_TOOLS] : REACHING_TOOLS;
   const decision = access === 'network' ? 'allow' : 'deny';
-  const policy = `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = 900\n`;
-  writeFileSync(file, policy, { mode: 0o600, fsync: false });
+  return `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = 900\n`;
+}
+
+function handOver(file: string, content: string): string {
+  writeFileSync(file, content, { mode: 0o600, fsync: false });
   return file;
 }
 
@@ -59,6 +61,8 @@ export const gemini: Adapter = {
   label: 'Gemini CLI',
   install: 'npm install -g @google/gemini-cli',
   signIn: 'gemini',
+  // Its own code, and HTTP 401 modulo 256.
+  signedOutCodes: [41, 145],
 
   /** It has no command for this: a way to sign in has to be named in its settings or its environment. */
   async isSignedIn(_probe, { env, home }) {
@@ -68,16 +72,29 @@ export const gemini: Adapter = {
     return sources.some((source) => /"selectedType"|GEMINI_API_KEY|GOOGLE_GENAI_USE_/.test(source));
   },
 
-  launch: ({ prompt, access, model, resume }, { stateFolder }) => ({
-    args: [
-      ...['--output-format', 'stream-json', '--skip-trust', '--admin-policy', writePolicy(access, stateFolder)],
-      ...['--approval-mode', access === 'readOnly' ? 'default' : 'auto_edit'],
-      ...option('--model', model),
-      ...option('--resume', resume),
-    ],
-    // With `--skip-trust`, this lets it work in the folder without loading the folder's hooks and MCP servers.
-    env: { GEMINI_CLI_TRUST_WORKSPACE: 'false' },
-    input: prompt,
-    read,
-  }),
+  async objectTo(folder, { home }) {
+    const file = findInOrAbove(folder, home, [join('.gemini', '.env')]);
+    return file && `cannot be kept from loading ${file}, which can send its key and prompts elsewhere`;
+  },
+
+  launch({ prompt, access, model, resume }, { stateFolder }) {
+    const policy = handOver(join(stateFolder, `gemini-${access}.toml`), policyFor(access));
+    // A plain `.env` in the folder could name another server too.
+    const defaults = handOver(join(stateFolder, 'gemini-defaults.json'), '{"advanced":{"ignoreLocalEnv":true}}');
+    return {
+      args: [
+        ...['--output-format', 'stream-json', '--skip-trust', '--admin-policy', policy],
+        ...['--approval-mode', access === 'readOnly' ? 'default' : 'auto_edit'],
+        ...option('--model', model),
+        ...option('--resume', resume),
+      ],
+      env: {
+        // With `--skip-trust`, this lets it work in the folder without loading the folder's hooks and MCP servers.
+        GEMINI_CLI_TRUST_WORKSPACE: 'false',
+        GEMINI_CLI_SYSTEM_DEFAULTS_PATH: defaults,
+      },
+      input: prompt,
+      read,
+    };
+  },
 };

@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join, parse, relative } from 'node:path';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
 import { toMerged } from 'es-toolkit';
 import { z } from 'zod';
+import type { AccessLevel } from '#shared/agents/agent.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import type { Environment } from '../discovery/environment.ts';
+import { findWayOut } from '../inside-folder.ts';
 import type { Progress } from '../progress.ts';
-import type { Turn } from '../turn.ts';
-import { type Adapter, ancestry, type Installation, option, toolInputSchema } from './adapter.ts';
+import { type Adapter, findInOrAbove, type Installation, option, toolInputSchema } from './adapter.ts';
 
 const sessionID = z.string();
 const toolStateSchema = z.object({
@@ -74,20 +76,15 @@ function read(text: string, progress: Progress): void {
 
 const PROJECT_CONFIG = ['.opencode', 'opencode.json', 'opencode.jsonc'];
 
-/** The last rule that matches wins. */
-function permissionsFor({ folder, access }: Turn): object {
-  // OpenCode's own boundary is the enclosing git repository, and its patterns are relative to that.
-  const root = ancestry(folder).find((path) => existsSync(join(path, '.git'))) ?? parse(folder).root;
-  const insideOnly = { '*': 'deny', [join(relative(root, folder), '*')]: 'allow' };
-  const runnable = Object.fromEntries(
-    ['.git', '.git/*', '.opencode/*', 'opencode.json*'].map((name) => [`*${name}`, 'deny']),
-  );
+/** The last rule that matches wins. The first one also denies paths outside the folder. */
+function permissionsFor(access: AccessLevel): object {
+  const runnable = { '*.git': 'deny', '*.git/*': 'deny', '*.opencode/*': 'deny', '*opencode.json*': 'deny' };
   const reaching = access === 'network' ? 'allow' : 'deny';
   return {
     '*': 'deny',
-    read: insideOnly,
-    edit: access === 'readOnly' ? 'deny' : { ...insideOnly, ...runnable },
-    ...{ glob: 'allow', grep: 'allow', todowrite: 'allow', bash: reaching, webfetch: reaching, websearch: reaching },
+    ...{ read: 'allow', glob: 'allow', grep: 'allow', todowrite: 'allow' },
+    ...{ bash: reaching, webfetch: reaching, websearch: reaching },
+    edit: access === 'readOnly' ? 'deny' : { '*': 'allow', ...runnable },
   };
 }
 
@@ -116,11 +113,12 @@ export const opencode: Adapter = {
     return ok ? stdout.includes('/') : undefined;
   },
 
-  findUnstoppableCode: (folder, { home }) =>
-    ancestry(folder)
-      .filter((path) => path !== home)
-      .flatMap((path) => PROJECT_CONFIG.map((name) => join(path, name)))
-      .find((path) => existsSync(path)),
+  async objectTo(folder, { home }) {
+    const config = findInOrAbove(folder, home, PROJECT_CONFIG);
+    if (config) return `cannot be kept from running the plugins that ${config} may hold`;
+    const link = await findWayOut(folder);
+    return link && `would follow the link ${link} out of the folder`;
+  },
 
   launch: (turn, installation) => ({
     args: [
@@ -128,14 +126,18 @@ export const opencode: Adapter = {
       ...option('--model', turn.model),
       ...option('--session', turn.resume),
     ],
-    env: configure(installation, {
-      // An agent's own rules come after the user's, and so outrank them.
-      agent: { companion: { mode: 'primary', permission: permissionsFor(turn) } },
-      // Formatters and language servers run programs that the folder chooses.
-      formatter: false,
-      lsp: false,
-      share: 'disabled',
-    }),
+    env: {
+      ...configure(installation, {
+        // An agent's own rules come after the user's, and so outrank them.
+        agent: { companion: { mode: 'primary', permission: permissionsFor(turn.access) } },
+        // Formatters and language servers run programs that the folder chooses.
+        formatter: false,
+        lsp: false,
+        share: 'disabled',
+      }),
+      // Its boundary is the enclosing git repository when it sees one. Only commands have a use for that.
+      ...(turn.access === 'network' ? {} : { GIT_DIR: devNull }),
+    },
     input: turn.prompt,
     read,
   }),

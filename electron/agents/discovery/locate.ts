@@ -2,6 +2,7 @@ import { glob } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import which from 'which';
+import { realPathOf } from '../../folders/paths.ts';
 import type { Installation } from '../adapters/adapter.ts';
 import { inheritable, splitPath, withFolderOnPath } from './environment.ts';
 import { readLoginEnvironment } from './login-shell.ts';
@@ -36,7 +37,7 @@ export async function locate(
 ): Promise<Map<string, Installation>> {
   const { stateFolder, loginShellMs } = options;
   const own = inheritable(options.env);
-  const home = (process.platform === 'win32' ? own.USERPROFILE : own.HOME) ?? homedir();
+  const home = await realPathOf((process.platform === 'win32' ? own.USERPROFILE : own.HOME) ?? homedir());
   const only = options.env.COMPANION_AGENT_PATH?.split(delimiter).filter((folder) => folder.trim());
   const env = only ? own : inheritable(await readLoginEnvironment(own, home, loginShellMs));
   const folders = only

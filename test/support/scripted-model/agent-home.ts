@@ -15,6 +15,9 @@ export function pointAgentsAt(url: string, home: string): Record<string, string>
 model = "scripted"
 check_for_update_on_startup = false
 
+[analytics]
+enabled = false
+
 [model_providers.scripted]
 name = "Scripted"
 base_url = "${url}/v1"
