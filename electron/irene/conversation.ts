@@ -9,7 +9,7 @@ import { isOf, type Journal, type Turn } from './journal.ts';
 import { answerOf, hasArrived } from './outcome.ts';
 
 /** Steps reach the page in batches, so that its work does not grow with the rate of chunks. */
-const BATCH_MS = 30;
+const BATCH_MS = 50;
 const MOST_NOTES = 500;
 
 export interface ConversationServices {

@@ -1,5 +1,5 @@
 import { negate } from 'es-toolkit';
-import { createStore } from 'zustand/vanilla';
+import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { Approval, TurnAnswer } from '#shared/ipc/irene.ts';
 import { success } from '#shared/result.ts';
 import type { Platform } from '../services.ts';
@@ -15,7 +15,13 @@ const TIMINGS = { idleMs: 90_000, longestRetryMs: 15_000, parkedEveryMs: 5 * 60_
 
 type Services = Pick<Platform, 'profile' | 'ipc' | 'log' | 'desktop' | 'tray' | 'power' | 'lifecycle' | 'fetchFor'>;
 
-export function startIrene(platform: Services, agents: Agents, timings = TIMINGS): void {
+/** How the turns that have an origin ended. Each stays, across restarts, until it is acknowledged. */
+export interface TurnAnswers {
+  answers: StoreApi<{ all: TurnAnswer[] }>;
+  acknowledge(turnId: string): void;
+}
+
+export function startIrene(platform: Services, agents: Agents, timings = TIMINGS): TurnAnswers {
   const { ipc, desktop } = platform;
   const fetch = platform.fetchFor('app');
   const journal = openJournal(platform);
@@ -57,7 +63,6 @@ export function startIrene(platform: Services, agents: Agents, timings = TIMINGS
   ipc.publish('ireneAgents', agents.store);
   ipc.publish('ireneTurns', turns.phases);
   ipc.publish('ireneApprovals', approvals);
-  ipc.publish('ireneAnswers', answers);
 
   ipc.handle('irene.probe', ({ address, allowPlainHttp }) => probe(fetch, address, allowPlainHttp));
   ipc.handle('irene.emailCode', async ({ address, allowPlainHttp, email }) => {
@@ -72,9 +77,6 @@ export function startIrene(platform: Services, agents: Agents, timings = TIMINGS
   ipc.handle('irene.open', turns.open);
   ipc.handle('irene.send', turns.send);
   ipc.handle('irene.checkParked', parked.check);
-  ipc.handle('irene.acknowledgeAnswer', (id) =>
-    journal.setState(({ answers }) => ({ answers: answers.filter(({ turnId }) => turnId !== id) })),
-  );
 
   ipc.handle('irene.compact', async (session) => {
     const compacted = await agents.client(session.agentId).compact(session.sessionId);
@@ -98,4 +100,10 @@ export function startIrene(platform: Services, agents: Agents, timings = TIMINGS
       return download.ok ? success(download.value.body ?? []) : download;
     }),
   );
+
+  return {
+    answers,
+    acknowledge: (id) =>
+      journal.setState(({ answers }) => ({ answers: answers.filter(({ turnId }) => turnId !== id) })),
+  };
 }

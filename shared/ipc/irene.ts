@@ -36,7 +36,7 @@ export const approvalSchema = sessionRefSchema.extend({
 });
 export type Approval = z.infer<typeof approvalSchema>;
 
-/** How a turn with an origin ended. It is kept, across restarts, until it is acknowledged. */
+/** How a turn with an origin ended. */
 export const turnAnswerSchema = sessionRefSchema.extend({
   turnId: z.string(),
   origin: originSchema,
@@ -78,7 +78,6 @@ export const ireneMethods = {
   'irene.compact': method(sessionRefSchema).returns<Result>(),
   'irene.deleteSession': method(sessionRefSchema).returns<Result>(),
   'irene.checkParked': method(z.string()).returns(),
-  'irene.acknowledgeAnswer': method(z.string()).returns(),
   /** Both give false when the user cancels. */
   'irene.saveFile': method(sessionRefSchema.extend({ path: z.string() })).returns<Result<boolean>>(),
   'irene.saveText': method(z.object({ name: z.string(), text: z.string() })).returns<Result<boolean>>(),
@@ -98,5 +97,4 @@ export type IreneStates = {
   /** By session key. */
   ireneTurns: Record<string, TurnPhase>;
   ireneApprovals: { all: Approval[] };
-  ireneAnswers: { all: TurnAnswer[] };
 };

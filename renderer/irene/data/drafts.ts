@@ -1,9 +1,13 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
+import { beforeQuit } from '#renderer/app/before-quit.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
 import { cache, ifPossible, rowFor } from './cache.ts';
 
 const useDrafts = create<Record<string, string>>(() => ({}));
+
+// A read waits for the writes before it.
+beforeQuit(() => cache.drafts.count());
 
 export function useDraft(session: SessionRef): string {
   const key = keyOf(session);

@@ -13,7 +13,7 @@ export async function ensureSession({ agentId, sessionId }: SessionRef): Promise
   return made.ok ? success({ agentId, sessionId: made.value }) : made;
 }
 
-/** Answers once the turn has begun. With an `origin`, how it ends appears in the `ireneAnswers` state. */
+/** Answers once the turn has begun. With an `origin`, the main process is told how it ends. */
 export async function sendToIrene(message: Message): Promise<Result<SessionRef & { turnId: string }>> {
   const session = await ensureSession(message);
   if (!session.ok) return session;

@@ -1,6 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openSecrets } from '#electron/connections/secrets.ts';
 import { type ConnectOptions, connectIrene } from '#electron/irene/connect.ts';
@@ -8,13 +5,8 @@ import { startIrene } from '#electron/irene/start.ts';
 import type { Check, Fetch, TraySection } from '#electron/services.ts';
 import { type MethodInput, type MethodName, type MethodOutput, methods, type States } from '#shared/ipc/table.ts';
 import { EMPTY_VIEW, reduce, type View } from '#shared/irene/reducer.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
 import { ScriptedIrene } from '../../support/scripted-irene.ts';
-
-export function scratchProfile(): string {
-  const profile = mkdtempSync(join(tmpdir(), 'irene-'));
-  onTestFinished(() => rmSync(profile, { recursive: true, force: true }));
-  return profile;
-}
 
 export async function listeningIrene(mode?: 'open' | 'key' | 'users'): Promise<ScriptedIrene> {
   const irene = await new ScriptedIrene(mode).listen();
@@ -31,7 +23,7 @@ type Options = Partial<Pick<ConnectOptions, 'fromEnvironment'>> & {
 
 /** The whole main-process feature, with a page that only keeps the views it is sent. */
 export function startMain({
-  profile = scratchProfile(),
+  profile = scratchFolder(),
   fetch = globalThis.fetch,
   fromEnvironment,
   ...timings
@@ -80,7 +72,12 @@ export function startMain({
     localAddress: () => Promise.reject(),
     fromEnvironment,
   });
-  startIrene(platform, agents, { idleMs: 60_000, longestRetryMs: 20, parkedEveryMs: 60_000, ...timings });
+  const answers = startIrene(platform, agents, {
+    idleMs: 60_000,
+    longestRetryMs: 20,
+    parkedEveryMs: 60_000,
+    ...timings,
+  });
   onTestFinished(() => main.quit());
-  return main;
+  return Object.assign(main, answers);
 }

@@ -28,14 +28,14 @@ test('a turn left running is found after a restart, unopened, and its answer kee
   script.emit('content', { text: 'three' });
   script.emit('done');
   await expect
-    .poll(() => again.state('ireneAnswers').all)
+    .poll(() => again.answers.getState().all)
     .toMatchObject([{ origin, outcome: 'done', text: 'One two three' }]);
   expect(texts(again)).toEqual(['Go', 'One two three', 'end']);
   expect(irene.bodiesSentTo('/stream')).toEqual([{ message: 'Go', session_id: script.id }]);
 
   const third = startMain({ profile: main.profile });
-  await third.call('irene.acknowledgeAnswer', third.state('ireneAnswers').all[0]?.turnId ?? '');
-  expect(third.state('ireneAnswers').all).toEqual([]);
+  third.acknowledge(third.answers.getState().all[0]?.turnId ?? '');
+  expect(third.answers.getState().all).toEqual([]);
 });
 
 test('an approval is announced once, through drops and a restart, and is listed while offline', async () => {
@@ -68,7 +68,7 @@ test('errors outlast the second reading and a restart, and fail a hand-off', asy
   script.emit('content', { text: 'So far' });
   script.emit('error', { message: 'The model is down' });
   await ended();
-  expect(main.state('ireneAnswers').all).toMatchObject([{ outcome: 'failed', text: 'So far\n\nThe model is down' }]);
+  expect(main.answers.getState().all).toMatchObject([{ outcome: 'failed', text: 'So far\n\nThe model is down' }]);
   const again = startMain({ profile: main.profile });
   await again.call('irene.open', session);
   expect(again.views.get(script.id)?.notes).toMatchObject([
@@ -150,7 +150,7 @@ test('a session deleted elsewhere ends its turn, with no endless retry', async (
   script.dropStreams();
   await ended();
   expect(main.state('ireneApprovals').all).toEqual([]);
-  expect(main.state('ireneAnswers').all).toMatchObject([{ outcome: 'failed', text: 'No such session' }]);
+  expect(main.answers.getState().all).toMatchObject([{ outcome: 'failed', text: 'No such session' }]);
 });
 
 test('parked approvals are announced once, and only their owner goes on polling', async () => {

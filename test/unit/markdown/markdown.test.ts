@@ -82,3 +82,9 @@ test('tables, task lists, strikethrough and entities are drawn', () => {
 test('nesting of any depth is shown', () => {
   for (const depth of [200, 1500, 20_000]) expect(html(`${'>'.repeat(depth)} deep`)).toContain('deep');
 });
+
+test('a long list goes on counting, and a long table loses no row', () => {
+  expect(html('3. item\n'.repeat(50)).match(/start="\d+"/g)).toEqual(['start="3"', 'start="43"']);
+  expect(html(`| a |\n|-|\n${'| b |\n'.repeat(130)}`).match(/<td/g)).toHaveLength(130);
+  expect(html('| a |\n|-|')).toContain('<th>a</th>');
+});
