@@ -1,5 +1,5 @@
 import { once } from 'es-toolkit';
-import { memo, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type CSSProperties, memo, type ReactNode, useEffect, useRef, useState } from 'react';
 import { CopyButton } from '../copy-button.tsx';
 import styles from './code-block.module.css';
 import { chunkCode } from './code-chunks.ts';
@@ -23,7 +23,7 @@ const Chunk = memo(function Chunk({ code, language }: { code: string; language?:
   }, [language]);
 
   return (
-    <span ref={element} className={styles.chunk}>
+    <span ref={element} className={styles.chunk} style={{ '--lines': code.split('\n').length - 1 } as CSSProperties}>
       {highlighter && language ? highlighter.highlight(code, language) : code}
     </span>
   );

@@ -1,5 +1,5 @@
-const FEWEST_LINES = 30;
-const MOST_LINES = 90;
+const FEWEST_LINES = 20;
+const MOST_LINES = 60;
 
 /**
  * Cuts code into pieces that are drawn and highlighted apart; joined, they are the code.

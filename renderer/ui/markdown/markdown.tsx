@@ -2,7 +2,9 @@ import { clsx } from 'clsx';
 import { memo, type ReactNode, useRef } from 'react';
 import { NO_BLOCKS, readBlocks } from './blocks.ts';
 import styles from './markdown.module.css';
-import { Block } from './tokens.tsx';
+import { Blocks, inPieces } from './tokens.tsx';
+
+const BLOCKS_IN_PIECE = 16;
 
 interface MarkdownProps {
   text: string;
@@ -17,8 +19,8 @@ export const Markdown = memo(function Markdown({ text, breaks, className }: Mark
   blocks.current = readBlocks(text, blocks.current, breaks);
   return (
     <div className={clsx(styles.markdown, className)}>
-      {blocks.current.tokens.map((token, index) => (
-        <Block key={index} token={token} />
+      {inPieces(blocks.current.tokens, BLOCKS_IN_PIECE, (tokens, index, className) => (
+        <Blocks key={index} tokens={tokens} className={className} />
       ))}
     </div>
   );

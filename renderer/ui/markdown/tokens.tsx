@@ -1,12 +1,40 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a token has no identity but its place
 import { decodeHTMLStrict } from 'entities/decode';
+import { chunk } from 'es-toolkit';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
 import { CodeBlock } from './code-block.tsx';
 import { ExternalLink, SafeImage } from './links.tsx';
 import styles from './markdown.module.css';
 
-export const Block = memo(function Block({ token }: { token: Token }): ReactNode {
+const ITEMS_IN_PIECE = 40;
+const ROWS_IN_PIECE = 60;
+
+/** Draws something long in pieces, which the browser neither lays out nor paints while they are out of sight. */
+export function inPieces<Part>(
+  parts: Part[],
+  size: number,
+  drawPiece: (parts: Part[], index: number, className?: string) => ReactNode,
+): ReactNode {
+  const pieces = parts.length > 0 ? chunk(parts, size) : [[]];
+  return pieces.map((piece, index) => drawPiece(piece, index, index < pieces.length - 1 ? styles.piece : undefined));
+}
+
+export const Blocks = memo(
+  ({ tokens, className }: { tokens: Token[]; className?: string }) => (
+    <div className={className}>
+      {tokens.map((token, index) => (
+        <Block key={index} token={token} />
+      ))}
+    </div>
+  ),
+  ({ tokens, className }, next) =>
+    className === next.className &&
+    tokens.length === next.tokens.length &&
+    tokens.every((token, index) => token === next.tokens[index]),
+);
+
+const Block = memo(function Block({ token }: { token: Token }): ReactNode {
   return draw(token as MarkedToken);
 });
 
@@ -77,23 +105,27 @@ function draw(token: MarkedToken): ReactNode {
       return (
         <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'Not done'} />
       );
-    case 'list': {
-      const items = token.items.map((item, index) => <ListItem key={index} item={item} />);
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
-    }
+    case 'list':
+      return inPieces(token.items, ITEMS_IN_PIECE, (items, key, className) =>
+        createElement(
+          token.ordered ? 'ol' : 'ul',
+          { key, className, start: token.ordered ? Number(token.start) + key * ITEMS_IN_PIECE : undefined },
+          items.map((item, index) => <ListItem key={index} item={item} />),
+        ),
+      );
     case 'table':
-      return (
-        <table>
+      return inPieces(token.rows, ROWS_IN_PIECE, (rows, key, className) => (
+        <table key={key} className={className}>
           <thead>
             <Row cells={token.header} />
           </thead>
           <tbody>
-            {token.rows.map((cells, index) => (
+            {rows.map((cells, index) => (
               <Row key={index} cells={cells} />
             ))}
           </tbody>
         </table>
-      );
+      ));
     default:
       return null;
   }
