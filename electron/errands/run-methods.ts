@@ -44,7 +44,8 @@ export function serveRunMethods(
   ipc.handle('errands.markSeen', ({ ids }) => {
     for (const id of ids) {
       const found = findRun(stations, id);
-      if (found && isOver(found.run.status) && !found.run.seen) found.station.journal.update(id, { seen: true });
+      if (found && isOver(found.run.status) && !found.run.seen)
+        found.station.journal.update(id, { seen: true }, 'light');
     }
   });
   ipc.handle('errands.trustFolderOf', ({ id }) => {

@@ -64,11 +64,13 @@ export async function admit(
     const cleared = await waitOutHolds(context, run.id, signal);
     if (!cleared.ok) return cleared;
     if (!isBuiltIn && !agents.getState().settled) {
-      journal.update(run.id, { waitingFor: 'agents' });
+      journal.update(run.id, { waitingFor: 'agents' }, 'light');
       await until(() => agents.getState().settled, [agents], signal);
     }
     const { path } = folder.value;
-    const release = await context.queue.enter(path, signal, () => journal.update(run.id, { waitingFor: 'turn' }));
+    const release = await context.queue.enter(path, signal, () =>
+      journal.update(run.id, { waitingFor: 'turn' }, 'light'),
+    );
     if (!release) return WITHDRAWN;
     // The computer may have been paused while this run waited.
     if (!holdOf(context, run.id)) return success({ path, release });

@@ -49,7 +49,11 @@ async function takeAndRun(
   if (folder.value.path !== path) return FOLDER_MOVED;
   if (signal.aborted) return signal.reason;
   const { access } = folder.value;
-  journal.update(run.id, { status: 'running', waitingFor: undefined, started: true, realFolder: path, access });
+  journal.update(
+    run.id,
+    { status: 'running', waitingFor: undefined, started: true, realFolder: path, access },
+    'light',
+  );
   return supervise(context, run, folder.value, signal);
 }
 

@@ -21,6 +21,9 @@ const SCHEMA = `
   CREATE TABLE makes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 `;
 
+/** A `light` write does not wait for the disk. It survives a kill, and a power cut once a later write has waited. */
+type Weight = 'durable' | 'light';
+
 /** A table of texts that forgets the least recently written. */
 export interface Memos {
   get(key: string): string | undefined;
@@ -36,8 +39,8 @@ export interface Journal {
   openRuns(): StoredRun[];
   /** Newest first. */
   list(): RunSummary[];
-  add(run: StoredRun): Result;
-  update(id: string, change: Partial<StoredRun>): Result;
+  add(run: StoredRun, weight?: Weight): Result;
+  update(id: string, change: Partial<StoredRun>, weight?: Weight): Result;
   subscribe(listener: (run: StoredRun) => void): Unsubscribe;
   activityOf(id: string): Activity;
   saveActivity(id: string, activity: Activity): void;
@@ -64,8 +67,9 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
   const inMemory = new Map(readRuns('open ORDER BY position').map((run) => [run.id, run]));
   const changes = createStore<{ run?: StoredRun }>(() => ({}));
 
-  function write(work: () => void): Result {
+  function write(weight: Weight, work: () => void): Result {
     try {
+      database.exec(`PRAGMA synchronous = ${weight === 'durable' ? 'FULL' : 'NORMAL'}`);
       transaction(database, work);
       return success();
     } catch (thrown) {
@@ -74,11 +78,11 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     }
   }
 
-  function add(run: StoredRun): Result {
+  function add(run: StoredRun, weight: Weight = 'durable'): Result {
     const summary = JSON.stringify(runSummarySchema.parse(run));
     // An answer that exists nowhere else outlives the history's limit until the user has seen it.
     const spared = isOpen(run) || (run.delivery === 'undelivered' && !run.seen);
-    const written = write(() => {
+    const written = write(weight, () => {
       database
         .prepare(`
           INSERT INTO runs (id, open, spared, summary, record) VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
@@ -95,11 +99,11 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     return written;
   }
 
-  function memos(table: string, kept: number): Memos {
+  function memos(table: string, kept: number, weight: Weight): Memos {
     return {
       get: (key) => column(`SELECT value FROM ${table} WHERE key = ?`, key)[0],
       set(key, value) {
-        write(() => {
+        write(weight, () => {
           database.prepare(`INSERT OR REPLACE INTO ${table} VALUES (?, ?)`).run(key, value);
           database.exec(
             `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} ORDER BY rowid DESC LIMIT -1 OFFSET ${kept})`,
@@ -110,14 +114,14 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
   }
 
   const get = (id: string): StoredRun | undefined => inMemory.get(id) ?? readRuns('id = ?', id)[0];
-  const activities = memos('activities', KEPT.activities);
+  const activities = memos('activities', KEPT.activities, 'light');
   return {
     isNew,
     get,
     add,
-    update(id, change) {
+    update(id, change, weight) {
       const run = get(id);
-      return run ? add({ ...run, ...change }) : failure('notFound', 'That errand is no longer in the history.');
+      return run ? add({ ...run, ...change }, weight) : failure('notFound', 'That errand is no longer in the history.');
     },
     openRuns: () => [...inMemory.values()].filter(isOpen),
     list() {
@@ -130,8 +134,8 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     subscribe: (listener) => changes.subscribe(({ run }) => run && listener(run)),
     activityOf: (id) => parseJson(activities.get(id) ?? '', activitySchema) ?? { steps: [], nextLine: 0 },
     saveActivity: (id, activity) => activities.set(id, JSON.stringify(activity)),
-    sessions: memos('sessions', KEPT.memos),
-    makes: memos('makes', KEPT.memos),
+    sessions: memos('sessions', KEPT.memos, 'light'),
+    makes: memos('makes', KEPT.memos, 'durable'),
     close: () => database.close(),
   };
 }

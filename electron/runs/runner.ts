@@ -73,7 +73,8 @@ export function startRunner(context: RunContext): Runner {
     end,
     add(run) {
       if (closing || journal.get(run.id)) return;
-      journal.add(run);
+      // The server hands a waiting run for this computer over again.
+      journal.add(run, run.place === 'here' ? 'light' : 'durable');
       begin(run);
     },
     stop(id) {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { subscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
@@ -35,7 +36,7 @@ async function timed(work) {
   return now() - begun;
 }
 
-test('errands', async ({ server, proxy, launch, machine }) => {
+test('errands', async ({ server, launch, machine }) => {
   server.backend.limits.listingKeptMs = 0;
   const { transport, userId } = server.account;
   const agent = installFakeAgent(machine.agentPath);
@@ -44,7 +45,7 @@ test('errands', async ({ server, proxy, launch, machine }) => {
   const large = join(machine.home, 'large');
   mkdirSync(folder);
   for (let entry = 0; entry < ENTRIES; entry++) mkdirSync(join(large, randomUUID()), { recursive: true });
-  const app = await launch({ args: ['--hidden'], env: worklynEnv(proxy.url, server.account) });
+  const app = await launch({ args: ['--hidden'], env: worklynEnv(server.url, server.account) });
   await expect.poll(async () => ((await listDevices(transport)) as any).value[0]?.agents[0].installed).toBe(true);
   await app.call('computer.findAgents');
   const device = (await app.status()).device.id;
@@ -56,6 +57,16 @@ test('errands', async ({ server, proxy, launch, machine }) => {
     signal: watching.signal,
     idleMs: 60_000,
     onEvent: ({ type }) => Object.assign(eventAt, { [type]: now() }),
+  });
+  let answeredAt = 0;
+  subscribe('http.server.request.start', ({ request }: any) => {
+    if (request.method === 'PUT' && request.url.includes('/directories/'))
+      request.once('end', () => (answeredAt = now()));
+  });
+  await app.electron.evaluate(() => {
+    process.getBuiltinModule('diagnostics_channel').subscribe('child_process', ({ process: child }: any) => {
+      child.once('spawn', () => (globalThis.spawnedAt = performance.timeOrigin + performance.now()));
+    });
   });
   const ask = async (prompt) =>
     ((await startErrand(transport, { prompt, where: 'local', device, folder })) as any).value.id;
@@ -69,10 +80,13 @@ test('errands', async ({ server, proxy, launch, machine }) => {
 
   const spawns = await collect(SPAWNS, async () => {
     await reaches(await ask('do:say Done'), 'done');
-    const ours = agent.runs().at(-1).startedAt - eventAt.run;
+    const ours = (await app.electron.evaluate(() => globalThis.spawnedAt)) - eventAt.run;
     const begun = now();
-    await once(spawnBare('do:say Done'), 'exit');
-    return { ours, peer: bare.runs().at(-1).startedAt - begun };
+    const child = spawnBare('do:say Done');
+    await once(child, 'spawn');
+    const peer = now() - begun;
+    await once(child, 'exit');
+    return { ours, peer };
   });
 
   const listings = await collect(ROUNDS, async () => {
@@ -82,8 +96,7 @@ test('errands', async ({ server, proxy, launch, machine }) => {
       text = await (await transport(`/errand/directories/${device}?${new URLSearchParams({ path: large })}`)).text();
     });
     expect(JSON.parse(text).directories).toHaveLength(ENTRIES);
-    const ours = performance.timeOrigin + proxy.seen('PUT /errand/directories/').at(-1).at - eventAt.browse;
-    return { ours, asker, peer };
+    return { ours: answeredAt - eventAt.browse, asker, peer };
   });
 
   const stops = await collect(ROUNDS, async (round) => {
