@@ -1,5 +1,6 @@
 // What the `npm run` scripts do. Each task sets up what it needs, so each works alone in a fresh clone.
 import { join } from 'node:path';
+import { withRealAgents } from './agent-clis.mjs';
 import { bundle } from './bundle.mjs';
 import { giveUp, runToEnd } from './commands.mjs';
 import { ensureDependencies } from './dependencies.mjs';
@@ -69,7 +70,7 @@ const tasks = {
   test: () => untilFailure([check, vitest, playwright('e2e')].map((task) => () => task([]))),
   'test:unit': vitest,
   'test:e2e': playwright('e2e'),
-  'test:agents': playwright('agents'),
+  'test:agents': (args) => withRealAgents(() => playwright('agents')(args)),
   'test:package': playwright('package'),
   bench: playwright('bench'),
 };

@@ -1,9 +1,8 @@
 import { statfs } from 'node:fs/promises';
-import { z } from 'zod';
-import { callJson } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import type { Check } from '#shared/ipc/app.ts';
 import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
+import { readHealth, readUserId } from '#shared/worklyn/account-client.ts';
 import type { Workspaces } from '../connections/workspace.ts';
 import type { Platform } from '../services.ts';
 
@@ -11,8 +10,8 @@ const SERVER_TIMEOUT_MS = 8000;
 const TOLERATED_SKEW_SECONDS = 120;
 const LOW_DISK_BYTES = 500 * 2 ** 20;
 
-function clockCheck(label: string, serverDate: string): Check {
-  const skew = Math.round((Date.now() - Date.parse(serverDate)) / 1000);
+function clockCheck(label: string, serverTime: number): Check {
+  const skew = Math.round((Date.now() - serverTime) / 1000);
   const ok = Math.abs(skew) <= TOLERATED_SKEW_SECONDS;
   return {
     name: 'Clock',
@@ -25,25 +24,19 @@ function clockCheck(label: string, serverDate: string): Check {
 }
 
 async function serverChecks({ label, kind, credential }: WorkspaceSummary, transport: Transport): Promise<Check[]> {
-  let serverDate: string | null = null;
-  const notingDate: Transport = async (path, init) => {
-    const response = await transport(path, init);
-    serverDate = response.headers.get('date');
-    return response;
-  };
-  const answer = await callJson(notingDate, '/auth/me', z.object({ userId: z.string() }), {
-    timeoutMs: SERVER_TIMEOUT_MS,
-  });
-  const needsSignIn = !answer.ok && (answer.status === 401 || credential !== 'present');
-  const otherRemedy =
+  const name = 'Server';
+  const signIn = 'Sign in again, under Settings.';
+  if (credential === 'missing' || credential === 'locked') {
+    return [{ name, ok: false, detail: `${label}: no token is at hand.`, remedy: signIn }];
+  }
+  const signal = AbortSignal.timeout(SERVER_TIMEOUT_MS);
+  const [health, account] = await Promise.all([readHealth(transport, signal), readUserId(transport, signal)]);
+  const clock = health.ok && health.value.serverTime ? [clockCheck(label, health.value.serverTime)] : [];
+  if (account.ok) return [{ name, ok: true, detail: `${label} answers, as ${account.value}.` }, ...clock];
+  const reach =
     kind === 'local' ? 'Quit and start the app again.' : 'Check the network, the system proxy and the address.';
-  const server: Check = {
-    name: 'Server',
-    ok: answer.ok,
-    detail: answer.ok ? `${label} answers, as ${answer.value.userId}.` : `${label}: ${answer.error}`,
-    remedy: needsSignIn ? 'Sign in again, under Settings.' : otherRemedy,
-  };
-  return serverDate ? [server, clockCheck(label, serverDate)] : [server];
+  const remedy = account.status === 401 ? signIn : health.ok ? 'The server is up, so try again in a while.' : reach;
+  return [{ name, ok: false, detail: `${label}: ${account.error}`, remedy }, ...clock];
 }
 
 function keyringCheck(available: boolean, all: WorkspaceSummary[]): Check {

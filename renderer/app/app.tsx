@@ -1,7 +1,8 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { Router } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { ConfirmHost } from '#renderer/ui/confirm.tsx';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { ToastHost } from '#renderer/ui/toast.tsx';
 import { ErrorBoundary } from './error-boundary.tsx';
 import { features } from './features.ts';
@@ -10,7 +11,7 @@ import { mainState, shownWorkspace } from './main-state.ts';
 import { Shell } from './shell.tsx';
 import { WorkspaceContext } from './workspace-context.ts';
 
-const Welcome = lazy(() => import('#renderer/settings/welcome.tsx'));
+const Welcome = onDemand(() => import('#renderer/settings/welcome.tsx'));
 
 export function App(): ReactNode {
   const workspace = mainState(shownWorkspace);
@@ -19,13 +20,7 @@ export function App(): ReactNode {
       <ErrorBoundary>
         <FeaturesContext value={features}>
           <WorkspaceContext value={workspace}>
-            {workspace ? (
-              <Shell key={workspace.id} />
-            ) : (
-              <Suspense>
-                <Welcome />
-              </Suspense>
-            )}
+            {workspace ? <Shell key={workspace.id} /> : <Welcome />}
           </WorkspaceContext>
         </FeaturesContext>
       </ErrorBoundary>

@@ -3,7 +3,7 @@ import type { ComponentType } from 'react';
 
 /** What a screen folder adds to the shell. All of it is rendered only once a workspace is open. */
 export interface Feature {
-  /** Paths are wouter patterns. Use `lazy()` for a screen that is not needed at launch. */
+  /** Paths are wouter patterns. Use `onDemand()` for a screen that is not needed at launch. */
   routes?: { path: string; component: ComponentType }[];
   /** Entries for each part of the sidebar. */
   sidebar?: Partial<Record<'top' | 'agents' | 'workspace' | 'footer', ComponentType>>;

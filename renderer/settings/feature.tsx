@@ -1,7 +1,7 @@
 import { Monitor, Moon, Power, Settings, Sun } from 'lucide-react';
-import { lazy } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { navigate } from '#renderer/app/navigation.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { call } from '#shared/ipc/client.ts';
 import { AccountDialogs } from './account-dialogs.tsx';
@@ -9,7 +9,7 @@ import { AccountDialogs } from './account-dialogs.tsx';
 const THEME_ICONS = { light: Sun, dark: Moon, system: Monitor } as const;
 
 export const feature: Feature = {
-  routes: [{ path: '/settings', component: lazy(() => import('./settings-screen.tsx')) }],
+  routes: [{ path: '/settings', component: onDemand(() => import('./settings-screen.tsx')) }],
   sidebar: { footer: () => <SidebarLink href="/settings" icon={Settings} label="Settings" /> },
   Background: AccountDialogs,
   commands: [

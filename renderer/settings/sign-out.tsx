@@ -19,8 +19,7 @@ async function eraseCopy(workspaceId: string): Promise<void> {
 
 export function SignOut({ workspace, onClose }: { workspace: WorkspaceSummary; onClose(): void }): ReactNode {
   const [erase, setErase] = useState(false);
-  const counts = useMain('outbox')[workspace.id];
-  const unsent = (counts?.unsent ?? 0) + (counts?.refused ?? 0);
+  const unsent = useMain('outbox')[workspace.id]?.unsent ?? 0;
 
   const signOut = useAction(async () => {
     await call('workspaces.signOut', workspace.id);

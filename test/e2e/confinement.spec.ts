@@ -90,7 +90,14 @@ test('a POST whose answer is lost is not sent again by the network stack', async
   const base = `/relay/${(await app.state('workspaces')).shownId}`;
   const post = () =>
     app.page.evaluate(
-      async (url) => (await fetch(`${url}/chat`, { method: 'POST', body: '{}' })).headers.has('x-relay-error'),
+      async (url) =>
+        (
+          await fetch(`${url}/chat`, {
+            method: 'POST',
+            headers: { 'content-type': 'application/json' },
+            body: JSON.stringify({ provider: 'groq', messages: [{ role: 'user', content: 'Hello' }] }),
+          })
+        ).headers.has('x-relay-error'),
       base,
     );
   expect(await post()).toBe(false);

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import AxeBuilder from '@axe-core/playwright';
 import { _electron, test as base, expect } from '@playwright/test';
 import { sendCommand } from '#electron/control/socket.ts';
+import { checkSeenRequests } from '../contract/openapi.ts';
 import { startFaultProxy } from './fault-proxy.ts';
 import { startWorklynServer } from './worklyn-server.ts';
 
@@ -154,6 +155,7 @@ export const test = base.extend({
     const proxy = await startFaultProxy(server.url);
     await use(proxy);
     await proxy.close();
+    checkSeenRequests(proxy.requests);
   },
   machine: async ({}, use) => {
     const machine = createMachine();
