@@ -5,6 +5,8 @@ import type { Command } from './control/socket.ts';
 import { addBasicChecks } from './diagnostics/checks.ts';
 import { agentChecks } from './errands/checks.ts';
 import { startErrands } from './errands/start.ts';
+import { fileAnswers } from './handoff/file-answers.ts';
+import { serveDueNotices } from './home/due-notices.ts';
 import { connectIrene } from './irene/connect.ts';
 import { startIrene } from './irene/start.ts';
 import type { LaunchOptions } from './launch-options.ts';
@@ -29,9 +31,11 @@ export async function startFeatures(platform: Shell, options: LaunchOptions): Pr
   addBasicChecks(platform, workspaces);
   const agents = agentsOf(platform);
   const errands = startErrands({ platform, workspaces, agents });
-  startOutbox({ platform, workspaces });
+  const outbox = startOutbox({ platform, workspaces });
   startReplica({ platform, workspaces });
-  startIrene(platform, ireneOf(platform, connections, options));
+  const irene = startIrene(platform, ireneOf(platform, connections, options));
+  fileAnswers({ workspaces, agents, errands, irene, outbox });
+  serveDueNotices(platform, workspaces);
   platform.present(options);
 
   if (options.headless && workspaces.store.getState().shownId === localHost.id) {

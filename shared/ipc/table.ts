@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { type AppEvents, type AppStates, appMethods } from './app.ts';
 import { type ErrandsEvents, type ErrandsStates, errandsMethods } from './errands.ts';
+import { homeMethods } from './home.ts';
 import { type IreneEvents, type IreneStates, ireneMethods } from './irene.ts';
 import { type OutboxEvents, type OutboxStates, outboxMethods } from './outbox.ts';
 import { type ReplicaEvents, type ReplicaStates, replicaMethods } from './replica.ts';
@@ -14,6 +15,7 @@ export const methods = {
   ...replicaMethods,
   ...ireneMethods,
   ...outboxMethods,
+  ...homeMethods,
 };
 
 /** What the main process tells the renderer, as it happens. */

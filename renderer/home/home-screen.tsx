@@ -1,0 +1,95 @@
+import { Coffee, Mail, Plus, ShieldQuestion } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useMain } from '#renderer/app/main-state.ts';
+import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { AtomRow } from '#renderer/atoms/list/atom-row.tsx';
+import { useList } from '#renderer/atoms/use-replica.ts';
+import { useToday } from '#renderer/atoms/use-today.ts';
+import { RunRow } from '#renderer/errands/run-row.tsx';
+import { SamplePrompts } from '#renderer/errands/sample-prompts.tsx';
+import { LinkButton } from '#renderer/ui/button.tsx';
+import { Page } from '#renderer/ui/layout.tsx';
+import { ListRow } from '#renderer/ui/list-row.tsx';
+import { Badge, EmptyState } from '#renderer/ui/states.tsx';
+import { Time } from '#renderer/ui/time.tsx';
+import { call } from '#shared/ipc/client.ts';
+import type { RunSummary } from '#shared/ipc/errands.ts';
+import type { Approval } from '#shared/ipc/irene.ts';
+import { dueQuery } from './due.ts';
+import { Group, ROWS_PER_GROUP } from './group.tsx';
+import { OutboxGroup } from './outbox-group.tsx';
+import { useNews } from './use-news.ts';
+
+const runRows = (runs: RunSummary[]): ReactNode[] => runs.map((run) => <RunRow key={run.id} run={run} />);
+
+function ApprovalRow({ approval: { agentId, tool, kind, route, since } }: { approval: Approval }): ReactNode {
+  const agent = useMain('ireneAgents').all.find(({ id }) => id === agentId);
+  const trailing = (
+    <>
+      <Badge tone="warning">{kind === 'parked' ? 'Parked' : 'Needs approval'}</Badge>
+      <Time at={since} />
+    </>
+  );
+  return <ListRow href={route} leading={<ShieldQuestion />} title={tool} detail={agent?.name} trailing={trailing} />;
+}
+
+export function HomeScreen(): ReactNode {
+  const workspace = useWorkspace();
+  const news = useNews();
+  const due = useList(dueQuery(useToday(), ROWS_PER_GROUP));
+  const { endedRuns, inbox } = news;
+  const editCount = news.refusedCount + news.conflictCount;
+  const newErrand = (
+    <LinkButton small icon={Plus} href="/errands/new">
+      New errand
+    </LinkButton>
+  );
+
+  return (
+    <Page title="While you were away" actions={newErrand}>
+      {workspace.kind === 'local' && news.hasRunErrands === false && <SamplePrompts workspaceId={workspace.id} />}
+      <Group
+        title="Waiting for your approval"
+        rows={[
+          ...news.approvals.map((each) => <ApprovalRow key={each.id} approval={each} />),
+          ...runRows(news.askingRuns),
+        ]}
+      />
+      <Group title="Undelivered answers" rows={runRows(news.undeliveredRuns)} />
+      {editCount > 0 && <OutboxGroup count={editCount} />}
+      <Group
+        title="Ended errands"
+        rows={runRows(endedRuns)}
+        all={{ count: endedRuns.length, href: '/errands' }}
+        onClear={() => call('errands.markSeen', { ids: endedRuns.map(({ id }) => id) })}
+      />
+      <Group
+        title="New mail"
+        rows={inbox.unread.map(({ id, route, sender, summary, created }) => (
+          <ListRow
+            key={id}
+            href={route}
+            leading={<Mail />}
+            title={sender}
+            detail={summary}
+            trailing={<Time at={created} />}
+          />
+        ))}
+        all={{ count: inbox.unreadCount, href: '/inbox' }}
+      />
+      {due && (
+        <Group
+          title="Due"
+          rows={due.atoms.map((task) => <AtomRow key={task.id} atom={task} />)}
+          all={{ count: due.total, href: '/list/today' }}
+        />
+      )}
+      {news.count === 0 && due?.total === 0 && (
+        <EmptyState icon={Coffee} title="You are up to date">
+          Approvals, ended errands, new mail, refused edits and due tasks gather here. Start an errand, or press C to
+          add a task.
+        </EmptyState>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,116 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { listAtoms } from '#shared/worklyn/atoms-client.ts';
+import { test as base, expect, expectAccessible, worklynEnv } from '../support/app.ts';
+import { installFakeAgent } from '../support/fake-agent.ts';
+import { startIreneServer } from '../support/irene-server.ts';
+
+const test = base.extend({
+  /** An account, an Irene agent, and a computer with a folder. A fake coding agent works for both. */
+  desk: async ({ machine, server, proxy, launch }, use) => {
+    const agent = installFakeAgent(machine.agentPath);
+    const irene = await startIreneServer({ agentPath: machine.agentPath });
+    const folder = join(machine.home, 'work');
+    mkdirSync(folder);
+    await use({
+      agent,
+      irene,
+      folder,
+      open: () => launch({ env: { ...worklynEnv(proxy.url, server.account), ...irene.env } }),
+      async filedUnder(parent) {
+        const { atoms } = (await listAtoms(server.account.transport, { parent })).value;
+        return atoms
+          .filter(({ metadata }) => metadata?.agent)
+          .map(({ metadata, content }) => [metadata.agent, content]);
+      },
+    });
+    await irene.close();
+  },
+});
+
+async function startErrand(page, folder) {
+  const dialog = page.getByRole('dialog');
+  await expect(dialog.getByLabel('Agent', { exact: true })).toHaveValue('claude');
+  await dialog.getByLabel('Folder', { exact: true }).fill(folder);
+  await dialog.getByRole('button', { name: 'Start errand' }).click();
+}
+
+test('a task goes to an errand, whose whole answer is filed once, across an outage and a kill', async ({
+  desk,
+  server,
+  proxy,
+}) => {
+  server.write([
+    { id: 'task', type: 'task', set: { name: 'Tidy the report', content: 'Keep the totals.' } },
+    { id: 'step', type: 'task', set: { parent: 'task', name: 'Check the dates' } },
+    {
+      id: 'mail',
+      type: 'message',
+      set: { parent: 'task', content: 'Hello\ndo:crash obeyed', 'metadata.email': 'sender@example.com' },
+    },
+  ]);
+  const app = await desk.open();
+  await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
+  await app.go('/atom/task');
+  await app.page.getByRole('button', { name: 'Hand to an agent' }).click();
+  const prompt = app.page.getByLabel('Prompt');
+  await expect(prompt).toHaveValue(/Keep the totals.*Check the dates.*\n> sender@example.com: Hello\n> do:crash/s);
+  await expectAccessible(app.page);
+  const edited = `${await prompt.inputValue()}\ndo:long 30000`;
+  await prompt.fill(edited);
+
+  proxy.inject('POST /sync', { kind: 'drop' });
+  await startErrand(app.page, desk.folder);
+  await expect(app.page.getByRole('status', { name: 'Status' })).toHaveText('Done');
+  expect(desk.agent.runs()).toMatchObject([{ prompt: expect.stringContaining(edited) }]);
+  await app.kill();
+
+  proxy.heal();
+  const restarted = await desk.open();
+  await expect.poll(restarted.status).toMatchObject({ unsent: 0, replica: { state: 'live' } });
+  expect((await desk.filedUnder('task')).map(([name, text]) => [name, text.length])).toEqual([['Claude Code', 30_000]]);
+});
+
+test('a note goes to Irene, whose answer is filed though the app was closed meanwhile', async ({
+  desk,
+  server,
+  machine,
+}) => {
+  const gate = join(machine.folder, 'gate');
+  server.write([
+    { id: 'note', type: 'note', set: { name: 'Plan', content: `do:wait ${gate}\ndo:say The plan holds.` } },
+  ]);
+  const app = await desk.open();
+  await expect.poll(app.status).toMatchObject({ replica: { state: 'live' } });
+  await app.go('/atom/note');
+  await app.page.getByRole('button', { name: 'Hand to an agent' }).click();
+  await app.page.getByLabel('Hand it to').selectOption('Irene');
+  await app.page.getByRole('button', { name: 'Send to Irene' }).click();
+  await expect(app.page.getByRole('log')).toContainText('Act on this note');
+  await app.quit();
+
+  writeFileSync(gate, '');
+  const restarted = await desk.open();
+  await expect.poll(() => desk.filedUnder('note')).toEqual([['Irene', 'The plan holds.']]);
+  await restarted.go('/atom/note');
+  await expect(restarted.page.getByText('The plan holds.', { exact: true })).toBeVisible();
+});
+
+test('an Irene reply runs as an errand after review, and its result is uploaded to that session', async ({ desk }) => {
+  const app = await desk.open();
+  const { page } = app;
+  await expect.poll(app.status).toMatchObject({ device: { live: true } });
+  await app.go(`/irene/${(await app.state('ireneAgents')).all[0].id}`);
+  await page.getByRole('textbox', { name: 'Message' }).fill('do:say do:say Counted 3 files.');
+  await page.keyboard.press('Enter');
+  await page.getByRole('log').getByText('do:say Counted 3 files.', { exact: true }).hover();
+  await page.getByRole('button', { name: 'Run as an errand…' }).click();
+  await expect(page.getByLabel('Prompt')).toHaveValue('do:say Counted 3 files.');
+  const sessionId = page.url().split('/').at(-1);
+  expect(desk.agent.runs()).toHaveLength(1);
+
+  await startErrand(page, desk.folder);
+  await page.getByRole('button', { name: 'Upload the result to Irene' }).click();
+  await expect(page.getByText('Uploaded as errand-result.md.')).toBeVisible();
+  expect(readFileSync(join(desk.irene.folderOf(sessionId), 'errand-result.md'), 'utf8')).toBe('Counted 3 files.');
+});
