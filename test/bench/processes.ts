@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt, sumBy } from 'es-toolkit';
+import { commandLine, electronSwitches } from '../support/app.ts';
+
+const TICKS_PER_SECOND = 100;
+
+/** A process can end between being listed and being read. */
+const read = (path) => attempt(() => readFileSync(path, 'utf8'))[1] ?? '';
+const statOf = (pid) => read(`/proc/${pid}/stat`).split(') ').at(-1).split(' ');
+
+function treeOf(root) {
+  const parents = readdirSync('/proc')
+    .filter(Number)
+    .map((pid) => [Number(pid), Number(statOf(pid)[1])]);
+  const below = (pid) => [pid, ...parents.filter(([, parent]) => parent === pid).flatMap(([child]) => below(child))];
+  return below(root);
+}
+
+function socketsOf(pid) {
+  const descriptors = attempt(() => readdirSync(`/proc/${pid}/fd`))[1] ?? [];
+  return descriptors.filter((fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`))[1]?.startsWith('socket:'))
+    .length;
+}
+
+/** What a process and all below it use. Linux only. */
+export function usageOf(root) {
+  const tree = treeOf(root);
+  return {
+    processes: tree.length,
+    sockets: sumBy(tree, socketsOf),
+    pssMb: sumBy(tree, (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0)) / 1024,
+    cpuSeconds: sumBy(tree, (pid) => Number(statOf(pid)[11]) + Number(statOf(pid)[12])) / TICKS_PER_SECOND,
+  };
+}
+
+/** With no debugger attached, which would slow the start and hold memory. */
+function start({ executablePath, args, env }) {
+  const startedAt = performance.now();
+  const child = spawn(executablePath, args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const exited = once(child, 'exit');
+  const quit = async () => {
+    child.kill();
+    await exited;
+  };
+  return { child, startedAt, quit };
+}
+
+export const spawnApp = (machine, options) => start(commandLine(machine, options));
+
+export async function spawnEmptyWindow(machine) {
+  const args = [join(import.meta.dirname, 'empty-window'), ...electronSwitches];
+  const empty = start({ ...commandLine(machine), args });
+  await once(empty.child.stdout, 'data');
+  return { ...empty, paintedMs: performance.now() - empty.startedAt };
+}
