@@ -1,6 +1,8 @@
 import { once } from 'es-toolkit';
 import { type ComponentType, type ReactNode, useEffect, useState } from 'react';
 
+const AFTER_LAUNCH_MS = 2000;
+
 /** Like `lazy()`, but shown as soon as it has loaded, where React would hold a Suspense fallback for 300 ms. */
 export function onDemand<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
@@ -24,5 +26,6 @@ export function preloadOnFirstUse(...components: { preload(): Promise<void> }[])
   const preload = (): void => {
     for (const component of components) void component.preload();
   };
+  setTimeout(() => document.hasFocus() && preload(), AFTER_LAUNCH_MS);
   for (const sign of ['pointermove', 'keydown']) window.addEventListener(sign, preload, { once: true });
 }

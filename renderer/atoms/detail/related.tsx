@@ -16,13 +16,16 @@ interface RelatedProps extends Partial<Omit<ListQuery, 'source'>> {
   title: string;
   of: Atom;
   by: Relation;
+  /** Shows the rows upside down, so that a new one appears beside the field that adds it. */
+  isLatestLast?: boolean;
   actions?: ReactNode;
   /** A last row that adds to the section. With neither this nor `actions`, an empty section is left out. */
   children?: ReactNode;
 }
 
 /** The first rows of what is related to an atom, and a link to the rest. */
-export function Related({ title, of, by, actions, children, limit = 25, ...query }: RelatedProps): ReactNode {
+export function Related(props: RelatedProps): ReactNode {
+  const { title, of, by, isLatestLast, actions, children, limit = 25, ...query } = props;
   const replica = useReplica();
   const { atoms = [], total = 0 } = useList({ ...query, source: { kind: by, id: of.id }, limit }) ?? {};
   if (total === 0 && !children && !actions) return null;
@@ -53,7 +56,7 @@ export function Related({ title, of, by, actions, children, limit = 25, ...query
       }
     >
       <div className={styles.rows}>
-        {atoms.map((atom) => (
+        {(isLatestLast ? atoms.toReversed() : atoms).map((atom) => (
           <AtomRow key={atom.id} atom={atom} action={canTakeOut(atom) && leaveButton(atom)} />
         ))}
         {children}

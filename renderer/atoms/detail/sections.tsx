@@ -11,7 +11,7 @@ import { AtomPicker } from '../search/atom-picker.tsx';
 import { useReplica } from '../use-replica.ts';
 import { Related } from './related.tsx';
 
-const IN_ORDER_MADE = { sort: 'created', isReversed: true, limit: 100 } as const;
+const IN_ORDER_MADE = { sort: 'created', isLatestLast: true, limit: 50 } as const;
 
 /** Nothing for a viewer, whose empty sections are then left out. */
 function adder(holder: Atom, label: string, type: string, changeFor: (name: string) => Change): ReactNode {

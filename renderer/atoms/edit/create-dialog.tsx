@@ -4,7 +4,7 @@ import { useDraft } from '#renderer/app/use-draft.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Field, Form, Input, Textarea } from '#renderer/ui/fields.tsx';
-import { Actions, Grow } from '#renderer/ui/layout.tsx';
+import { Actions, Grow, Muted } from '#renderer/ui/layout.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
 import type { DueDate } from '#shared/worklyn/atom.ts';
 import { atomRoute } from '../model/route.ts';
@@ -60,7 +60,12 @@ export default function CreateDialog({ type, isDueToday, onClose }: CreateDialog
           />
         </Field>
         <Actions>
-          {type === 'task' && <DueField value={due} onChange={setDue} />}
+          {type === 'task' && (
+            <>
+              <Muted>Due</Muted>
+              <DueField value={due} onChange={setDue} />
+            </>
+          )}
           <Grow />
           <Button type="submit" variant="primary" disabled={isBlank} busy={create.busy}>
             Create {type}

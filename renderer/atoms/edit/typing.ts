@@ -1,5 +1,6 @@
 import { omit } from 'es-toolkit';
 import { create } from 'zustand';
+import { beforeQuit } from '#renderer/app/before-quit.ts';
 import type { Replica } from '#renderer/replica/api.ts';
 import type { TextField } from '#shared/outbox/edit.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
@@ -46,6 +47,8 @@ export function saveTyping(): Promise<unknown> {
   );
   return lastSave;
 }
+
+beforeQuit(saveTyping);
 
 let isSaveDue = false;
 

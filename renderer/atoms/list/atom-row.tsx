@@ -41,15 +41,21 @@ interface AtomRowProps {
 export const AtomRow = memo(
   function AtomRow({ atom, action }: AtomRowProps): ReactNode {
     const replica = useReplica();
+    // At midnight, a time must become a date.
+    useToday();
     const Icon = iconOf(atom.type);
     const isTask = atom.type === 'task';
 
     function onKeyDown(event: KeyboardEvent): void {
-      if (!canWrite(atom.role) || event.repeat || event.altKey || event.ctrlKey) return;
-      if (event.key === 'x' && isTask && !event.metaKey) void toggleDone(replica, atom);
-      else if (event.key === (event.metaKey ? 'Backspace' : 'Delete')) void deleteAtom(replica, atom);
-      else return;
+      const { key, metaKey, altKey, ctrlKey, repeat } = event;
+      const isTick = key === 'x' && !metaKey;
+      const isDelete = key === (metaKey ? 'Backspace' : 'Delete');
+      if (altKey || ctrlKey || !(isTick || isDelete)) return;
+      // The key was meant for this row, and must not reach the task whose page it is on.
       event.preventDefault();
+      if (repeat || !canWrite(atom.role)) return;
+      if (isDelete) void deleteAtom(replica, atom);
+      else if (isTask) void toggleDone(replica, atom);
     }
 
     return (
