@@ -108,6 +108,9 @@ test('a day of work offline shows at once, and reaches the server', async ({ ope
     proxy.setOffline(true);
     await keyboard.press('z');
     await section('Subtasks').getByRole('link', { name: 'Plant out' }).click();
+    await expect(heading).toHaveText('Plant out');
+    proxy.setOffline(false);
+    await wake();
     await expect(section('Subtasks').getByRole('link')).toHaveText(['Water', 'Weed']);
   });
 
@@ -144,6 +147,9 @@ test('a viewer can change nothing, until made an editor', async ({ open, server 
 
   server.share('task', server.account.userId, 'editor');
   await expect(field('Title')).toHaveValue('Theirs');
+  await field('Write a message').fill('Thanks');
+  await page.keyboard.press('Enter');
+  await expect(main.getByRole('article', { name: 'You' })).toHaveText(/^(?!.*Not sent yet).*Thanks/);
 });
 
 test('the open screen follows an atom that the server knew under another id', async ({ open, server, proxy }) => {

@@ -58,7 +58,7 @@ test('a question about the open atom is answered as it streams, and a 402 is exp
   expect(system).not.toMatch(/swordfish|Shed code/);
 
   const replies = [];
-  const model = await startPlainServer(({ url }, response) => {
+  using model = await startPlainServer(({ url }, response) => {
     if (url !== '/chat') return response.destroy();
     replies.push(response.writeHead(200, { 'content-type': 'text/event-stream' }));
     say('Buy the ');
@@ -79,5 +79,4 @@ test('a question about the open atom is answered as it streams, and a 402 is exp
   expect(JSON.parse(proxy.seen('POST /chat')[2].body).messages).toHaveLength(3);
   await dialog.getByRole('button', { name: 'Stop' }).click();
   await expect.poll(() => replies[1].closed).toBe(true);
-  await model.close();
 });

@@ -42,6 +42,7 @@ export const test = base.extend({
     const errors = [];
     await use(async (state = /Live/) => {
       const app = screensOf(await launch({ env: worklynEnv(proxy.url, server.account) }));
+      app.page.setDefaultTimeout(40_000);
       app.page.on('pageerror', (error) => errors.push(error));
       await expect(app.syncState).toHaveText(state, { timeout: 90_000 });
       return app;

@@ -38,11 +38,13 @@ function useMessages(id: string): ReactNode {
 }
 
 function Reply({ to, onSend }: { to: Atom; onSend?(): void }): ReactNode {
+  // A message may come to belong to its thread's owner, so it names the account that wrote it.
+  const { userId } = useWorkspace();
   return (
     <Composer
       label="Write a message"
       draftName={`${to.id}/message`}
-      toEdit={(content) => creation('message', { set: { parent: to.id, content } })}
+      toEdit={(content) => creation('message', { set: { parent: to.id, content, 'metadata.writer': userId } })}
       onSend={onSend}
     />
   );

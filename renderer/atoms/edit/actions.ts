@@ -19,7 +19,7 @@ function both(atom: Atom, change: Change, inverse: Change): Record<'edit' | 'inv
 export function toggleDone(replica: Replica, task: Atom): Promise<void> {
   const [status, verb] = isDone(task) ? ['todo', 'Reopened'] : ['done', 'Ticked off'];
   const edits = both(task, setting('status', status), setting('status', task.status));
-  return saveUndoable(replica, { ...edits, summary: `${verb} ${quoted(task)}`, isQuiet: true });
+  return saveUndoable(replica, { ...edits, summary: `${verb} ${quoted(task)}`, isQuiet: isDone(task) });
 }
 
 export function deleteAtom(replica: Replica, atom: Atom): Promise<void> {

@@ -15,7 +15,8 @@ function bylineOf(message: Atom, author: Atom | undefined, userId: string): stri
   const named = textAt(message, 'agent') ?? (author && titleOf(author)) ?? textAt(message, 'email');
   if (named) return named;
   if (message.refs?.author) return 'Someone';
-  return message.ownerId === userId ? 'You' : (message.ownerId ?? 'Someone');
+  const writer = textAt(message, 'writer') ?? message.ownerId;
+  return writer === userId ? 'You' : (writer ?? 'Someone');
 }
 
 /** The latest `limit` messages under an atom, oldest first, and how many there are in all. */

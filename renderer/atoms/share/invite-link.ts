@@ -4,7 +4,7 @@ import { failure, type Result, success } from '#shared/result.ts';
 /** The token of a pasted link, or a pasted token. A link for another server is never shown to this one. */
 export function readInvite(pasted: string, serverUrl: string): Result<string> {
   const text = pasted.trim().replace(/^<(.*)>$/, '$1');
-  if (/^[\w.~-]+$/.test(text)) return success(text);
+  if (/^[\w-][\w.~-]*$/.test(text)) return success(text);
   const server = new URL(serverUrl);
   const link = URL.parse(text.includes('://') ? text : `${server.protocol}//${text}`);
   const [, token] = attempt(() => decodeURIComponent(link?.pathname.match(/\/s\/([^/]+)\/*$/)?.[1] ?? ''));
