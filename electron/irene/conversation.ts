@@ -31,6 +31,8 @@ export interface Conversation {
   show(): void;
   /** `accepted`: the server is known to have taken the message. */
   finish(accepted: boolean): void;
+  /** The session can no longer be read, so nothing in it can be settled. */
+  giveUp(reason: string): void;
   /** Takes back a turn that the server refused. */
   abandon(): void;
   isAtRest(): boolean;
@@ -100,7 +102,7 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     });
     if (isEqual(before, now)) return;
     const running = begin();
-    const fresh = now.filter(({ id }) => !running.announced.includes(id));
+    const fresh = now.filter((approval) => !before.includes(approval) && !running.announced.includes(approval.id));
     const announced = [...running.announced, ...fresh.map(({ id }) => id)];
     journal.setState({ approvals: [...others, ...now], turns: [...otherTurns(), { ...running, announced }] });
     fresh.forEach(announce);
@@ -146,10 +148,14 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
         add({ kind: 'note', topic: 'unsent', text: 'This message did not reach the agent.' });
       }
       show();
-      recordWaiting([]);
       const { id: turnId, origin, sent } = ended;
       const answers = origin && sent ? [{ ...session, turnId, origin, ...answerOf(sent, view) }] : [];
       journal.setState({ turns: otherTurns(), answers: [...journal.getState().answers, ...answers] });
+    },
+
+    giveUp(reason) {
+      if (turn()) add({ kind: 'note', topic: 'error', text: reason });
+      recordWaiting([]);
     },
 
     abandon() {

@@ -98,7 +98,7 @@ export function createFollower({
       }
       if (signal.aborted) break;
       if (result.ok || !conversation.turn() || !isTemporary(result)) {
-        if (!result.ok && conversation.turn()) conversation.add({ kind: 'note', topic: 'error', text: result.error });
+        if (!result.ok && !isTemporary(result)) conversation.giveUp(result.error);
         conversation.finish(accepted);
         return result;
       }

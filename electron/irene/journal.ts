@@ -53,7 +53,7 @@ export function isOf({ agentId, sessionId }: SessionRef): (entry: SessionRef) =>
 }
 
 /** Drops all but the answers, which belong to whoever asked for them. */
-export function forget(journal: Journal, isGone: (entry: SessionRef) => boolean): void {
+export function forget(journal: Journal, isGone: (entry: SessionRef & { kind?: string }) => boolean): void {
   const keep = <Entry extends SessionRef>(entries: Entry[]): Entry[] => entries.filter((entry) => !isGone(entry));
   journal.setState(({ turns, notes, approvals }) => ({
     turns: keep(turns),

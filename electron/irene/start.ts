@@ -89,7 +89,8 @@ export function startIrene(platform: Services, agents: Agents, timings = TIMINGS
     const deleted = await agents.client(session.agentId).deleteSession(session.sessionId);
     if (!deleted.ok && deleted.status !== 404) return deleted;
     turns.release(isOf(session));
-    forget(journal, isOf(session));
+    // What is parked is the agent's to drop: forgotten here, it would be announced again.
+    forget(journal, (entry) => isOf(session)(entry) && entry.kind !== 'parked');
     return success();
   });
 

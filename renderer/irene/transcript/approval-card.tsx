@@ -7,6 +7,7 @@ import { Grow, Muted, Row } from '#renderer/ui/layout.tsx';
 import { Menu } from '#renderer/ui/menu.tsx';
 import { Badge, Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
+import { call } from '#shared/ipc/client.ts';
 import { answerPayload } from '#shared/irene/guesses.ts';
 import type { ApprovalItem } from '#shared/irene/reducer.ts';
 import type { SessionRef } from '#shared/irene/session-ref.ts';
@@ -24,7 +25,7 @@ interface CardProps {
 type Decision = ResumeRequest['decision'];
 
 export function ApprovalCard({ session, item }: CardProps): ReactNode {
-  if (item.waiting) return <WaitingCard session={session} item={item} />;
+  if (item.waiting) return <WaitingCard key={item.id} session={session} item={item} />;
   const wentAhead = item.decision !== undefined && item.decision !== 'deny';
   return (
     <div className={styles.card}>
@@ -57,14 +58,18 @@ function WaitingCard({ session: { agentId, sessionId }, item }: CardProps): Reac
   const [typed, setTyped] = useState('');
   const text = typed.trim();
   const name = unmask(item.name);
-  const decide = useAction((decision: Decision, remark: string = text) =>
-    clientFor(agentId).resume({
+  const decide = useAction(async (decision: Decision, remark: string = text) => {
+    const fields = fieldsFor(decision, item.name, remark);
+    const decided = await clientFor(agentId).resume({
       session_id: sessionId,
       tool_call_id: item.id,
       decision,
-      ...fieldsFor(decision, item.name, remark),
-    }),
-  );
+      ...fields,
+    });
+    // The card may be from the cache, with no stream open to tell what comes next.
+    void call('irene.open', { agentId, sessionId });
+    return decided;
+  });
 
   async function allowEverywhere(): Promise<void> {
     const detail = `The agent will run ${name} without asking, for everyone and on every channel. Only its owner can choose this.`;

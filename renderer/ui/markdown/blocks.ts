@@ -1,5 +1,5 @@
 import { sumBy } from 'es-toolkit';
-import { Lexer, type Token } from 'marked';
+import { Lexer, type MarkedToken, type Token } from 'marked';
 
 /** A text as top-level blocks. The first `settled` of them cover `settledLength` characters, and cannot change as it grows. */
 export interface Blocks {
@@ -11,13 +11,33 @@ export interface Blocks {
 
 export const NO_BLOCKS: Blocks = { text: '', tokens: [], settled: 0, settledLength: 0 };
 
+const DEEPEST = 100;
+
+function childrenOf(token: Token): Token[] {
+  const known = token as MarkedToken;
+  if (known.type === 'list') return known.items;
+  if (known.type === 'table') return [known.header, ...known.rows].flat().flatMap(({ tokens }) => tokens);
+  return ('tokens' in known && known.tokens) || [];
+}
+
+function isTooDeep(token: Token, depth: number): boolean {
+  return depth > DEEPEST || childrenOf(token).some((child) => isTooDeep(child, depth + 1));
+}
+
+/** Nesting that would overflow a stack is shown as it was written. */
+function verbatim(raw: string): Token {
+  return { type: 'html', raw, text: raw, block: true };
+}
+
 function lex(text: string, breaks: boolean): { tokens: Token[]; definesLinks: boolean } {
   try {
     const tokens = new Lexer({ gfm: true, breaks }).lex(text);
-    return { tokens, definesLinks: Object.keys(tokens.links).length > 0 };
+    return {
+      tokens: tokens.map((token) => (isTooDeep(token, 0) ? verbatim(token.raw) : token)),
+      definesLinks: Object.keys(tokens.links).length > 0,
+    };
   } catch {
-    // Nesting deep enough to overflow the stack is shown as it was written.
-    return { tokens: [{ type: 'html', raw: text, text, block: true }], definesLinks: false };
+    return { tokens: [verbatim(text)], definesLinks: false };
   }
 }
 

@@ -169,3 +169,14 @@ test('parked approvals are announced once, and only their owner goes on polling'
   irene.parked = [];
   await expect.poll(() => main.state('ireneApprovals').all).toEqual([]);
 });
+
+test('an approval that only the transcript reports is announced once, however often it is read', async () => {
+  const { main, script, session } = await setUp();
+  script.emit('paused', PAUSE);
+  await main.call('irene.open', session);
+  await main.call('irene.open', session);
+  expect([main.notices.length, main.state('ireneApprovals').all.length]).toEqual([1, 1]);
+  script.emit('done');
+  await main.call('irene.open', session);
+  expect(main.state('ireneApprovals').all).toEqual([]);
+});
