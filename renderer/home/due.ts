@@ -1,4 +1,4 @@
-import { debounce } from 'es-toolkit';
+import { debounce } from 'es-toolkit/compat';
 import { useEffect } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { dueDateOf } from '#renderer/atoms/model/due.ts';
@@ -8,12 +8,10 @@ import { titleOf } from '#renderer/atoms/model/title.ts';
 import { useReplica, useReplicaStatus } from '#renderer/atoms/use-replica.ts';
 import { useToday } from '#renderer/atoms/use-today.ts';
 import type { CalendarDay, ListQuery } from '#renderer/replica/api.ts';
-import { call } from '#shared/ipc/client.ts';
+import { call, onEvent } from '#shared/ipc/client.ts';
 
 const MOST_ANNOUNCED = 100;
 const QUIET_MS = 1500;
-/** A task written this recently was set by someone who knows that it is due. */
-const JUST_WRITTEN_MS = 60_000;
 
 /** Open tasks that are due, the most recently due first. */
 export function dueQuery(today: CalendarDay, limit: number): ListQuery {
@@ -35,20 +33,31 @@ export function DueNotices(): null {
 
   useEffect(() => {
     if (!isLoaded) return;
-    const check = debounce(async () => {
-      const { atoms } = await replica.list(dueQuery(today, MOST_ANNOUNCED));
-      const tasks = atoms.map((task) => ({
-        key: `${task.id} ${Object.values(dueDateOf(task) ?? {}).join('-')}`,
-        title: titleOf(task),
-        route: atomRoute(task.id),
-        isKnown: document.hasFocus() && Date.now() - Date.parse(task.updated) < JUST_WRITTEN_MS,
-      }));
-      await call('home.announceDue', { workspaceId, tasks });
-    }, QUIET_MS);
+    // Whoever has just edited a task here knows that it is due.
+    const justEdited = new Set<string>();
+    const check = debounce(
+      async () => {
+        const { atoms } = await replica.list(dueQuery(today, MOST_ANNOUNCED));
+        const tasks = atoms.map((task) => ({
+          key: `${task.id} ${Object.values(dueDateOf(task) ?? {}).join('-')}`,
+          title: titleOf(task),
+          route: atomRoute(task.id),
+          isKnown: justEdited.has(task.id),
+        }));
+        justEdited.clear();
+        await call('home.announceDue', { workspaceId, tasks });
+      },
+      QUIET_MS,
+      { maxWait: 20 * QUIET_MS },
+    );
     check();
     const stop = replica.onChange(check);
+    const stopNoting = onEvent('outbox.changed', ({ put }) => {
+      for (const { patch } of put) justEdited.add(patch.id);
+    });
     return () => {
       stop();
+      stopNoting();
       check.cancel();
     };
   }, [replica, workspaceId, today, isLoaded]);

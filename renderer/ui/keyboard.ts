@@ -18,14 +18,15 @@ export function shieldCompositions(): void {
   );
 }
 
-/** `chord` is like `mod+k`, `alt+arrowleft` or `c`. One without `mod` is ignored in fields, menus and dialogs. */
+/** `chord` is like `mod+k`, `alt+arrowleft` or `c`. Undo, and any without `mod`, is ignored in fields, menus and dialogs. */
 export function useShortcut(chord: string, action: () => void): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const mod = isMac ? event.metaKey : event.ctrlKey;
     const held = [mod && 'mod', event.altKey && 'alt', event.shiftKey && 'shift', event.key.toLowerCase()];
     if (held.filter(Boolean).join('+') !== chord || event.defaultPrevented) return;
     const busy = 'input:not([type=checkbox]), textarea, select, dialog, [role=menu]';
-    if (!mod && event.target instanceof Element && event.target.closest(busy)) return;
+    const isFieldsOwn = !mod || chord === 'mod+z';
+    if (isFieldsOwn && event.target instanceof Element && event.target.closest(busy)) return;
     event.preventDefault();
     action();
   });

@@ -8,7 +8,7 @@ import { installFakeAgent } from '../support/fake-agent.ts';
 import { startIreneServer } from '../support/irene-server.ts';
 
 const GROUPS = {
-  'Waiting for your approval': /Write/,
+  'Waiting for your approval': /write_file/,
   'Undelivered answers': /Too late/,
   'Edits to look at': /Not mine to rename/,
   'Ended errands': /In time/,
