@@ -1,8 +1,9 @@
 import { Bot, Plus, SquarePen } from 'lucide-react';
-import { lazy, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { useMain } from '#renderer/app/main-state.ts';
 import { navigate } from '#renderer/app/navigation.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { SidebarButton, SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Spinner } from '#renderer/ui/spinner.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
@@ -10,8 +11,8 @@ import { agentRoute } from '#shared/irene/session-ref.ts';
 import { askForAgent, useAgentDialog } from './agent/dialog-store.ts';
 import { agentLabel } from './agent-label.ts';
 
-const AddAgentDialog = lazy(() => import('./agent/add-agent-dialog.tsx'));
-const KeepCached = lazy(() => import('./background.tsx'));
+const AddAgentDialog = onDemand(() => import('./agent/add-agent-dialog.tsx'));
+const KeepCached = onDemand(() => import('./background.tsx'));
 
 function AgentLinks(): ReactNode {
   const approvals = useMain('ireneApprovals').all;
@@ -50,7 +51,7 @@ function Background(): ReactNode {
 
 export const feature: Feature = {
   routes: [
-    { path: '/irene/:agentId?/:sessionId?/:kind?/:place?', component: lazy(() => import('./irene-screen.tsx')) },
+    { path: '/irene/:agentId?/:sessionId?/:kind?/:place?', component: onDemand(() => import('./irene-screen.tsx')) },
   ],
   sidebar: { agents: AgentLinks },
   Background,

@@ -190,8 +190,10 @@ test('with eight turns live, the view holds for a reader, and resume and stop ge
   await button('Stop').click();
   await expect(log).toContainText(/AllowedStopped$/);
 
-  await expect(async () => {
-    await log.evaluate((each) => each.scrollTo(0, 0));
-    await expect(log.getByText('Question 90:')).toBeAttached({ timeout: 200 });
-  }).toPass();
+  // Earlier rows arrive above without moving what is being read.
+  const questions = log.getByRole('article', { name: 'You' });
+  const [earliest, count] = [await questions.first().textContent(), await questions.count()];
+  await log.evaluate((each) => each.scrollTo(0, 0));
+  await expect.poll(() => questions.count()).toBeGreaterThan(count);
+  await expect(log.getByText(earliest)).toBeInViewport();
 });
