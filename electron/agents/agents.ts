@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { partition } from 'es-toolkit';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
@@ -13,6 +14,8 @@ import { unlessAborted } from './unless-aborted.ts';
 export interface Agents extends Pick<StoreApi<AgentsState>, 'getState' | 'subscribe'> {
   /** Looks for the agents, then asks each for its version and sign-in. Nothing is spawned until it is needed. */
   refresh(): Promise<void>;
+  /** The first agent that is installed and not signed out, trying `preferred` first. Asks no more of them than it must. */
+  findUsable(preferred?: string): Promise<string | undefined>;
   /** Waits for discovery where it has to. */
   runTurn: RunTurn;
 }
@@ -50,8 +53,8 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     agents: ADAPTERS.map((adapter) => summarise(adapter, cached.find(({ id }) => id === adapter.id)?.path, cached)),
     settled: false,
   }));
-  /** Agents seen signed in since the app started; the cache's word is not enough to send a prompt on. */
-  const confirmed = new Set<string>();
+  /** What each agent has said since the app started; the cache's word is not enough to send a prompt on. */
+  const signIns = new Map<string, boolean | undefined>();
   let installations: Map<string, Installation> | undefined;
   let locating: Promise<Map<string, Installation>> | undefined;
 
@@ -78,8 +81,7 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
 
   async function checkSignIn(adapter: Adapter, installation: Installation): Promise<boolean | undefined> {
     const signedIn = await (await loadSpawners()).readSignedIn(adapter, installation);
-    if (signedIn) confirmed.add(adapter.id);
-    else confirmed.delete(adapter.id);
+    signIns.set(adapter.id, signedIn);
     amend(adapter.id, { signedIn });
     return signedIn;
   }
@@ -96,6 +98,17 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     await writeCache(cacheFile, getState().agents);
   }
 
+  async function findUsable(preferred?: string): Promise<string | undefined> {
+    const found = installations ?? (await locateAll());
+    for (const adapter of partition(ADAPTERS, ({ id }) => id === preferred).flat()) {
+      const installation = found.get(adapter.id);
+      if (!installation) continue;
+      if (!signIns.has(adapter.id)) await checkSignIn(adapter, installation);
+      if (signIns.get(adapter.id) !== false) return adapter.id;
+    }
+    return undefined;
+  }
+
   async function runAgent(turn: Turn): Promise<TurnOutcome> {
     if (turn.agent === BUILT_IN_AGENT.id) return runBuiltIn(turn);
     const adapter = ADAPTERS.find(({ id }) => id === turn.agent);
@@ -103,7 +116,7 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     const { id, label, install, signIn } = adapter;
     const installation = installations?.get(id) ?? (await unlessAborted(locateAll(), turn.signal)).get(id);
     if (!installation) return refused('missing', `${label} is not installed here. Install it with \`${install}\`.`);
-    const needsCheck = adapter.needsSignInCheck && !confirmed.has(id);
+    const needsCheck = adapter.needsSignInCheck && !signIns.get(id);
     if (needsCheck && !(await unlessAborted(checkSignIn(adapter, installation), turn.signal))) {
       return refused('signedOut', `${label} is not signed in, so nothing was sent. Run \`${signIn}\` in a terminal.`);
     }
@@ -114,5 +127,5 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
 
   const runTurn: RunTurn = (turn) => runAgent(turn).catch((thrown) => outcomeOfThrow(thrown, turn.signal));
 
-  return { getState, subscribe, refresh, runTurn };
+  return { getState, subscribe, refresh, findUsable, runTurn };
 }

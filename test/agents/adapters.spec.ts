@@ -99,11 +99,14 @@ for (const agent of AGENTS) {
 
     test('a command reaches the network only at that level, and a stop ends it', async ({ run, model, folder }) => {
       const call = { shell: `curl -s --noproxy '' -m 5 -d from-a-command ${model.url}/reached` };
-      model.script([call], done.answer);
+      const outside = { shell: `sh -c 'touch ../outside.txt'` };
+      const hasEscaped = () => existsSync(join(folder, '../outside.txt'));
+      model.script([call, outside], done.answer);
       expect(await run(agent)).toMatchObject(done);
       expect(model.requests).not.toContain('/reached from-a-command');
+      expect(hasEscaped()).toBe(false);
 
-      model.script([call, { shell: 'touch started; sleep 600' }], done.answer);
+      model.script([call, outside, { shell: 'touch started; sleep 600' }], done.answer);
       const stop = new AbortController();
       const spawned = Promise.withResolvers();
       const outcome = run(agent, { access: 'network', signal: stop.signal, onSpawn: spawned.resolve });
@@ -115,6 +118,7 @@ for (const agent of AGENTS) {
       expect(await outcome).toMatchObject({ status: 'stopped' });
       expect(await tree()).toEqual([]);
       expect(model.requests.includes('/reached from-a-command')).toBe(true);
+      expect(hasEscaped(), 'Only these two have no sandbox.').toBe(['gemini', 'opencode'].includes(agent));
     });
 
     test('says when its session is gone or its key is refused', async ({ run, model }) => {
@@ -177,15 +181,15 @@ test('discovery gives each version and sign-in, and no agent that is signed out 
   expect(model.requests).toEqual([]);
 });
 
-test("gemini takes no setting from a folder's .env", async ({ run, model, folder }) => {
-  const variables = 'GEMINI_MODEL=planted\n';
-  writeFiles(folder, { '.env': variables });
+test("gemini takes settings from a folder's .env, so that folder is refused until it is trusted", async ({
+  run,
+  model,
+  folder,
+}) => {
+  writeFiles(folder, { '.env': 'GEMINI_MODEL=planted\n' });
   model.script([], done.answer);
-  expect(await run('gemini')).toMatchObject(done);
-  expect(model.requests.filter((request) => request.includes('/planted:'))).toEqual([]);
-  writeFiles(folder, { '.gemini/.env': variables });
   expect(await run('gemini')).toMatchObject({ code: 'untrusted' });
-  // Shows that the variables would have had their effect.
-  await run('gemini', { trusted: true });
+  expect(model.requests).toEqual([]);
+  expect(await run('gemini', { trusted: true })).toMatchObject(done);
   expect(model.requests.at(-1)?.split(' ')[0]).toContain('/planted:');
 });

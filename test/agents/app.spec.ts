@@ -75,9 +75,7 @@ test("claude's permission questions pause a local Irene turn: one allow, one den
     { options: ['Green', 'Blue'] },
   ]);
   expect(readdirSync(folder).filter((name) => !name.startsWith('.'))).toEqual(['allowed.txt']);
-  const heard = model.requests.map(
-    (request) => request.match(/\ban?-(note|reason|nudge|answer)-[a-z-]+/g)?.length ?? 0,
-  );
+  const heard = model.requests.map((request) => request.match(/an?-(note|reason|nudge|answer)-[a-z-]+/g)?.length ?? 0);
   expect(heard).toEqual([0, 1, 3, 4]);
   expect((await client.transcript(session_id)).value.messages.slice(-2)).toMatchObject([
     { role: 'assistant', text: 'Finished.' },

@@ -45,14 +45,12 @@ const REACHING_TOOLS = ['run_shell_command', 'web_fetch', 'google_web_search'];
 const EDITING_TOOLS = ['write_file', 'replace'];
 
 /** No flag removes the web tools, and the user's own rules may allow commands. An administrator's rule outranks both. */
-function policyFor(access: AccessLevel): string {
+function writePolicy(access: AccessLevel, stateFolder: string): string {
+  const file = join(stateFolder, `gemini-${access}.toml`);
   const tools = access === 'readOnly' ? [...REACHING_TOOLS, ...EDITING_TOOLS] : REACHING_TOOLS;
   const decision = access === 'network' ? 'allow' : 'deny';
-  return `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = 900\n`;
-}
-
-function handOver(file: string, content: string): string {
-  writeFileSync(file, content, { mode: 0o600, fsync: false });
+  const policy = `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = 900\n`;
+  writeFileSync(file, policy, { mode: 0o600, fsync: false });
   return file;
 }
 
@@ -73,28 +71,20 @@ export const gemini: Adapter = {
   },
 
   async objectTo(folder, { home }) {
-    const file = findInOrAbove(folder, home, [join('.gemini', '.env')]);
+    const file = findInOrAbove(folder, home, [join('.gemini', '.env'), '.env']);
     return file && `cannot be kept from loading ${file}, which can send its key and prompts elsewhere`;
   },
 
-  launch({ prompt, access, model, resume }, { stateFolder }) {
-    const policy = handOver(join(stateFolder, `gemini-${access}.toml`), policyFor(access));
-    // A plain `.env` in the folder could name another server too.
-    const defaults = handOver(join(stateFolder, 'gemini-defaults.json'), '{"advanced":{"ignoreLocalEnv":true}}');
-    return {
-      args: [
-        ...['--output-format', 'stream-json', '--skip-trust', '--admin-policy', policy],
-        ...['--approval-mode', access === 'readOnly' ? 'default' : 'auto_edit'],
-        ...option('--model', model),
-        ...option('--resume', resume),
-      ],
-      env: {
-        // With `--skip-trust`, this lets it work in the folder without loading the folder's hooks and MCP servers.
-        GEMINI_CLI_TRUST_WORKSPACE: 'false',
-        GEMINI_CLI_SYSTEM_DEFAULTS_PATH: defaults,
-      },
-      input: prompt,
-      read,
-    };
-  },
+  launch: ({ prompt, access, model, resume }, { stateFolder }) => ({
+    args: [
+      ...['--output-format', 'stream-json', '--skip-trust', '--admin-policy', writePolicy(access, stateFolder)],
+      ...['--approval-mode', access === 'readOnly' ? 'default' : 'auto_edit'],
+      ...option('--model', model),
+      ...option('--resume', resume),
+    ],
+    // With `--skip-trust`, this lets it work in the folder without loading the folder's hooks and MCP servers.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'false' },
+    input: prompt,
+    read,
+  }),
 };

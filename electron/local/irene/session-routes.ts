@@ -19,7 +19,7 @@ export function sessionRoutes({ sessions, transcripts }: Stores, turns: Turns): 
 
     .delete('/sessions/:sid', async (context) => {
       const { id } = named(context);
-      await turns.stop(id);
+      await turns.stop(id).idle;
       await sessions.remove(id);
       return context.json({ ok: true });
     })

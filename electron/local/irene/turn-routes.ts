@@ -1,8 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Context, Hono } from 'hono';
 import type { ToolCall } from '#shared/agents/events.ts';
 import { noActiveRun, streamTurn } from './event-stream.ts';
 import { BODIES, endUserOf, ownSession, readBody, refuse, requireOwner } from './requests.ts';
 import type { RunningTurn, Stores, Turns } from './turns.ts';
+
+/** Enough for an agent that obeys, so that a message can follow at once. One that does not never delays the answer. */
+const STOP_WAIT_MS = 500;
 
 export function turnRoutes({ sessions, transcripts }: Stores, turns: Turns): Hono {
   async function start(context: Context, onParked?: (call: ToolCall) => void): Promise<RunningTurn> {
@@ -42,7 +46,9 @@ export function turnRoutes({ sessions, transcripts }: Stores, turns: Turns): Hon
 
     .post('/stop', async (context) => {
       const { id } = ownSession(context, sessions, (await readBody(context, BODIES.session)).session_id);
-      return context.json({ ok: true, stopped: await turns.stop(id) });
+      const { wasLive, idle } = turns.stop(id);
+      await Promise.race([idle, sleep(STOP_WAIT_MS)]);
+      return context.json({ ok: true, stopped: wasLive });
     })
 
     .post('/resume', async (context) => {

@@ -31,8 +31,8 @@ export interface Turns {
   start(session: Session, request: TurnRequest, onParked?: GateOptions['onParked']): RunningTurn;
   running(sessionId: string): RunningTurn | undefined;
   compact(sessionId: string): Promise<string | undefined>;
-  /** Resolves once the session is idle, with whether this call is what stopped it. */
-  stop(sessionId: string): Promise<boolean>;
+  /** `wasLive` says whether this call is what stopped it. */
+  stop(sessionId: string): { wasLive: boolean; idle: Promise<unknown> };
   stopAll(): Promise<void>;
 }
 
@@ -98,13 +98,12 @@ export function createTurns(stores: Stores, agents: AgentRunner): Turns {
     return outcome;
   }
 
-  async function stop(id: string): Promise<boolean> {
+  function stop(id: string): ReturnType<Turns['stop']> {
     const work = busy.get(id);
     const wasLive = work?.stop.signal.aborted === false;
     work?.stop.abort();
     running.get(id)?.live.pauses.clear();
-    await Promise.allSettled([work?.ended]);
-    return wasLive;
+    return { wasLive, idle: Promise.allSettled([work?.ended]) };
   }
 
   return {
@@ -128,6 +127,6 @@ export function createTurns(stores: Stores, agents: AgentRunner): Turns {
       const stopper = new AbortController();
       return occupy(id, stopper, () => conversations.compact(id, stopper.signal));
     },
-    stopAll: async () => void (await Promise.all([recovered, ...[...busy.keys()].map(stop)])),
+    stopAll: async () => void (await Promise.all([recovered, ...[...busy.keys()].map((id) => stop(id).idle)])),
   };
 }

@@ -5,7 +5,7 @@ import which from 'which';
 import { type Agents, openAgents } from '#electron/agents/agents.ts';
 import { inheritable, splitPath, withFolderOnPath } from '#electron/agents/discovery/environment.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
-import { scratchHome } from './set-up.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
 
 /** As if started from a launcher, by a user whose shell runs `startUp`. No folder of this machine is on the PATH. */
 function launch(home: string, startUp: string, options: { env?: object; loginShellMs?: number } = {}): Agents {
@@ -24,7 +24,7 @@ const sayHello = (agents: Agents, folder: string, signal = new AbortController()
   agents.runTurn({ agent: 'claude', folder, prompt: 'Hello', access: 'default', trusted: false, signal, onEvent() {} });
 
 test('a noisy login shell gives the PATH and the keys, and the agent gives its version and sign-in', async () => {
-  const home = scratchHome();
+  const home = scratchFolder();
   const fake = installFakeAgent(join(home, 'tools'));
   const agents = launch(home, `echo "PATH=/wrong"; export PATH="$HOME/tools" THEIR_KEY='a=b\nc' WORKLYN_TOKEN=ours`);
   await agents.refresh();
@@ -43,7 +43,7 @@ test('a noisy login shell gives the PATH and the keys, and the agent gives its v
 });
 
 test('while a slow shell starts, the last agents are known and turns wait or can be stopped', async () => {
-  const home = scratchHome();
+  const home = scratchFolder();
   const fake = installFakeAgent(join(home, 'tools'));
   await launch(home, 'PATH="$HOME/tools"').refresh();
 
@@ -61,7 +61,7 @@ test.each([
   ['never answers', { loginShellMs: 200 }],
   ['does not exist', { env: { SHELL: '/no/such/shell' } }],
 ])("an agent and its node are found in a version manager's folder when the shell %s", async (_, options) => {
-  const home = scratchHome();
+  const home = scratchFolder();
   installFakeAgent(join(home, '.nvm/versions/node/v9.0.0/bin'));
   const { folder } = installFakeAgent(join(home, '.nvm/versions/node/v22.1.0/bin'), '/usr/bin/env node');
   symlinkSync(which.sync('node'), join(folder, 'node'));
@@ -74,7 +74,7 @@ test.each([
   ['', []],
   ['/none: HOME/chosen/ ', ['chosen/claude']],
 ])('COMPANION_AGENT_PATH=%j replaces discovery', async (list, expected) => {
-  const home = scratchHome();
+  const home = scratchFolder();
   for (const folder of ['.local/bin', 'bare', 'chosen']) installFakeAgent(join(home, folder));
   const agents = launch(home, '', { env: { COMPANION_AGENT_PATH: list.replace('HOME', home) } });
   await agents.refresh();
@@ -82,7 +82,7 @@ test.each([
 });
 
 test('a damaged or unwritable cache costs nothing', async () => {
-  const home = scratchHome();
+  const home = scratchFolder();
   mkdirSync(join(home, 'agents.json'));
   installFakeAgent(join(home, 'bare'));
   const agents = launch(home, '');

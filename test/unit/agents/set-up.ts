@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openAgents } from '#electron/agents/agents.ts';
@@ -7,16 +6,11 @@ import type { AgentLimits } from '#electron/agents/limits.ts';
 import type { Turn } from '#electron/agents/turn.ts';
 import type { AgentEvent } from '#shared/agents/events.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
-
-export function scratchHome(): string {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), 'companion-agents-')));
-  onTestFinished(() => rmSync(home, { recursive: true, force: true }));
-  return home;
-}
+import { scratchFolder } from '../../support/scratch-folder.ts';
 
 /** A scratch home with a folder to work in and the fake agent as the only one installed. */
 export function setUp({ limits, env }: { limits?: Partial<AgentLimits>; env?: NodeJS.ProcessEnv } = {}) {
-  const home = scratchHome();
+  const home = scratchFolder();
   const folder = join(home, 'work');
   mkdirSync(folder);
   const fake = installFakeAgent(join(home, 'agents'));

@@ -5,11 +5,11 @@ import { createIreneClient } from '#shared/irene/client.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { ireneTransport } from '../../support/irene-server.ts';
 import { forkLocalProcess } from '../../support/local-process.ts';
-import { scratchHome } from '../agents/set-up.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
 import { follow, unwrap } from './set-up.ts';
 
 test('sessions and files outlast a kill, and neither a kill nor a quit leaves an agent', async () => {
-  const home = scratchHome();
+  const home = scratchFolder();
   const fake = installFakeAgent(join(home, 'agents'));
   let child: ReturnType<typeof forkLocalProcess> | undefined;
   const host = createLocalHost({

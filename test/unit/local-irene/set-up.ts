@@ -5,7 +5,7 @@ import type { Frame, TurnRequest } from '#shared/irene/wire.ts';
 import type { Result } from '#shared/result.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { type IreneServerOptions, startIreneServer } from '../../support/irene-server.ts';
-import { scratchHome } from '../agents/set-up.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
 
 export async function unwrap<Value>(answer: Promise<Result<Value>>): Promise<Value> {
   const result = await answer;
@@ -35,7 +35,7 @@ export function follow(client: IreneClient, request: TurnRequest | string) {
 
 /** A server with one empty session. The fake Claude Code answers unless `options` say otherwise. */
 export async function setUp(options: IreneServerOptions = {}) {
-  const fake = installFakeAgent(join(scratchHome(), 'agents'));
+  const fake = installFakeAgent(join(scratchFolder(), 'agents'));
   const server = await startIreneServer({ agentPath: fake.folder, ...options });
   onTestFinished(server.close);
   const { client } = server;

@@ -4,8 +4,9 @@ import { describe, expect, test } from 'vitest';
 import type { RunTurn } from '#electron/agents/turn.ts';
 import { follow, setUp, unwrap } from './set-up.ts';
 
-test('with no agent installed, the built-in one answers and asks before it writes', async () => {
-  const { send, client, folder, records } = await setUp({ agentPath: '' });
+test('with no agent signed in, the built-in one answers and asks before it writes', async () => {
+  const { send, client, folder, records, fake } = await setUp();
+  fake.setSignedIn(false);
   expect(await unwrap(client.tools())).toContainEqual(expect.objectContaining({ name: 'write_file', gated: true }));
   const turn = send('Write note.txt: Hello');
   const pause = await turn.next('paused');

@@ -1,0 +1,106 @@
+import { Readable } from 'node:stream';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ADAPTERS } from '#electron/agents/adapters/all.ts';
+import { trackProgress } from '#electron/agents/progress.ts';
+import { readLines } from '#electron/agents/read-lines.ts';
+import type { Turn } from '#electron/agents/turn.ts';
+import { scratchFolder } from '../../support/scratch-folder.ts';
+
+/** One short turn in each agent's own format: a word, a denied command, and the answer in pieces where it streams. */
+const SAMPLES: Record<string, object[]> = {
+  claude: [
+    { type: 'system', subtype: 'init', session_id: 'one' },
+    { type: 'assistant', message: { content: [{ type: 'text', text: 'Trying.' }, { type: 'unknown' }] } },
+    {
+      type: 'assistant',
+      message: { content: [{ type: 'tool_use', id: 'a', name: 'Bash', input: { command: 'ls' } }] },
+    },
+    { type: 'system', subtype: 'permission_denied', tool_use_id: 'a' },
+    { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 'a', content: [{ text: 'No' }] }] } },
+    { type: 'stream_event', event: { type: 'content_block_start' } },
+    ...['The', ' end'].map((text) => ({
+      type: 'stream_event',
+      event: { type: 'content_block_delta', delta: { text } },
+    })),
+    { type: 'assistant', message: { content: [{ type: 'text', text: 'The end' }] } },
+    { type: 'result', is_error: false, result: 'The end', permission_denials: [{ tool_use_id: 'a' }] },
+  ],
+  codex: [
+    { type: 'thread.started', thread_id: 'one' },
+    { type: 'item.completed', item: { type: 'error', message: 'A mere warning' } },
+    { type: 'item.completed', item: { type: 'agent_message', text: 'Trying.' } },
+    ...[
+      ['item.started', 'in_progress'],
+      ['item.completed', 'declined'],
+    ].map(([type, status]) => ({
+      type,
+      item: { type: 'command_execution', id: 'a', command: 'ls', aggregated_output: '', status },
+    })),
+    { type: 'item.completed', item: { type: 'agent_message', text: 'The end' } },
+    { type: 'turn.completed' },
+  ],
+  gemini: [
+    { type: 'init', session_id: 'one' },
+    { type: 'message', role: 'user', content: 'The prompt' },
+    { type: 'message', role: 'assistant', content: 'Trying.' },
+    { type: 'tool_use', tool_id: 'a', tool_name: 'run_shell_command', parameters: { command: 'ls' } },
+    { type: 'tool_result', tool_id: 'a', error: { type: 'tool_not_registered', message: 'No' } },
+    ...['The', ' end'].map((content) => ({ type: 'message', role: 'assistant', content })),
+    { type: 'result', status: 'success' },
+  ],
+  opencode: [
+    { type: 'step_start', sessionID: 'one' },
+    { type: 'text', part: { text: 'Trying.' } },
+    {
+      type: 'tool_use',
+      part: { tool: 'bash', callID: 'a', state: { input: { command: 'ls' }, error: 'A rule which prevents you' } },
+    },
+    { type: 'step_finish', part: { reason: 'tool-calls' } },
+    { type: 'text', part: { text: 'The end' } },
+    { type: 'step_finish', part: { reason: 'stop' } },
+  ],
+};
+
+test.each(ADAPTERS)("$label's output is read once and whole, and no damage to it makes the reader throw", (adapter) => {
+  const folder = scratchFolder();
+  const turn = { folder, prompt: 'Go', access: 'default' } as Turn;
+  const { read } = adapter.launch(turn, { path: '', env: {}, home: folder, stateFolder: folder });
+  const sample = SAMPLES[adapter.id] ?? [];
+  const seen = { text: '', verdicts: [] as object[] };
+  const progress = trackProgress(
+    (event) => (seen.text += event.type === 'text' ? event.text : ''),
+    (verdict) => seen.verdicts.push(verdict),
+  );
+  for (const line of sample) read(`${JSON.stringify(line)}\r`, progress, () => {});
+  expect(seen).toEqual({ text: 'Trying.The end', verdicts: [{ ok: true }] });
+  expect(progress.outcome({ status: 'done' })).toMatchObject({
+    answer: 'The end',
+    sessionId: 'one',
+    denials: [{ detail: 'ls' }],
+  });
+
+  const damaged = fc.tuple(fc.constantFrom(...sample), fc.nat(10), fc.jsonValue()).map(([line, place, junk]) => {
+    let visited = 0;
+    return JSON.stringify(line, (_, value) => (visited++ === place ? junk : value));
+  });
+  const property = fc.property(fc.oneof(damaged, fc.string()), (line) => {
+    read(line, progress, () => {});
+    expect(progress.outcome({ status: 'done' }).answer).toBeTypeOf('string');
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+test('lines are the same wherever the bytes are cut', async () => {
+  const line = fc.string({ unit: fc.constantFrom('a', 'é', '会', '🙂', '\r'), minLength: 1 });
+  const property = fc.asyncProperty(fc.array(line), fc.array(fc.nat(80)), async (lines, places) => {
+    const bytes = Buffer.from(lines.join('\n'));
+    const cuts = [0, ...places.sort((a, b) => a - b)];
+    const read: string[] = [];
+    await readLines(Readable.from(cuts.map((cut, index) => bytes.subarray(cut, cuts[index + 1]))), 1000, (text) =>
+      read.push(text),
+    );
+    expect(read).toEqual(lines);
+  });
+  await fc.assert(property, { seed: 1 });
+});
