@@ -73,13 +73,8 @@ export function openMailbox(file: string): Mailbox {
       const length = Math.max(limit, count('time >= (SELECT time FROM messages WHERE id = ?)', throughId));
       const messages = newest('TRUE', length + 1);
       const { isKnown = false, before, assistant } = facts();
-      const beyondCache = before ? 'server' : 'none';
-      return {
-        messages: messages.slice(0, length),
-        older: messages.length > length ? 'cache' : beyondCache,
-        isKnown,
-        assistant,
-      };
+      const hasOlder = messages.length > length || before !== undefined;
+      return { messages: messages.slice(0, length), hasOlder, isKnown, assistant };
     },
     unread: (limit) => ({ count: count('NOT isRead'), messages: newest('NOT isRead', limit) }),
     markRead: (id) =>

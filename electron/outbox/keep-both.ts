@@ -29,9 +29,8 @@ export function noteKeeping({ field, text }: RivalText, atom: Atom): Edit {
   const set = {
     name: `Other ${field === 'name' ? 'title' : 'version'} of ${subject}`,
     content: text,
-    'refs.about': atom.id,
     // A person holds only contacts.
-    ...(atom.type !== 'person' && { parent: atom.id }),
+    [atom.type === 'person' ? 'refs.about' : 'parent']: atom.id,
   };
   // A secret's text must stay masked, and out of search.
   const type = atom.type === 'secret' ? 'secret' : 'note';

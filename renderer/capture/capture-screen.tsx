@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { KeyboardEvent, ReactNode } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
 import { useDraft } from '#renderer/app/use-draft.ts';
 import { Field, Input } from '#renderer/ui/fields.tsx';
@@ -14,6 +14,13 @@ function ShortcutHint(): ReactNode {
   const { shortcut, isRegistered } = useMain('capture');
   const keys = <Kbd>{shortcut.replace('CommandOrControl', MOD).replaceAll('+', ' ')}</Kbd>;
   return <Muted>{isRegistered ? <>{keys} from any program</> : <>{keys} is taken: use the tray</>}</Muted>;
+}
+
+/** A bare Enter would send a message whose address is half written. */
+function sendOnlyOnChord(event: KeyboardEvent<HTMLInputElement>): void {
+  if (event.key !== 'Enter') return;
+  event.preventDefault();
+  if (event.ctrlKey || event.metaKey) event.currentTarget.form?.requestSubmit();
 }
 
 export default function CaptureScreen(): ReactNode {
@@ -34,10 +41,15 @@ export default function CaptureScreen(): ReactNode {
       >
         <div className={styles.address}>
           <Field label="Subject" hint="Starts a task. A question or an errand needs one.">
-            <Input value={subject} onChange={({ target }) => setSubject(target.value)} />
+            <Input onKeyDown={sendOnlyOnChord} value={subject} onChange={({ target }) => setSubject(target.value)} />
           </Field>
           <Field label="To" hint="Emails, numbers or operator://name, with commas.">
-            <Input placeholder="Your assistant" value={to} onChange={({ target }) => setTo(target.value)} />
+            <Input
+              onKeyDown={sendOnlyOnChord}
+              placeholder="Your assistant"
+              value={to}
+              onChange={({ target }) => setTo(target.value)}
+            />
           </Field>
         </div>
       </Composer>

@@ -46,7 +46,10 @@ export function Composer({
   const [progress, setProgress] = useState<Progress>();
   const add = (added: File[]): void =>
     setFiles([...files, ...added.map((file) => ({ id: crypto.randomUUID(), file }))]);
+  const draft = JSON.stringify([address, text, files.map(({ id }) => id)]);
+  const [triedDraft, setTriedDraft] = useState<string>();
   const send = useAction(async () => {
+    setTriedDraft(draft);
     const queued = await sendMessage(
       workspace.id,
       { ...address, text },
@@ -92,7 +95,7 @@ export function Composer({
             </ul>
           )}
           {progress && <ProgressBar label="Adding files" progress={progress} />}
-          {send.failed && <Notice tone="danger">{send.failed.error}</Notice>}
+          {send.failed && draft === triedDraft && <Notice tone="danger">{send.failed.error}</Notice>}
           <Row>
             <PickFilesButton onFiles={add} />
             <Grow />

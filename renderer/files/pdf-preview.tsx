@@ -13,6 +13,25 @@ const LONGEST_SIDE_PIXELS = 2000;
 
 GlobalWorkerOptions.workerSrc = workerUrl;
 
+const DATA_URLS = import.meta.glob<string>(
+  '../../node_modules/pdfjs-dist/{cmaps,standard_fonts,wasm}/*.{bcmap,pfb,ttf,wasm}',
+  {
+    query: '?url&no-inline',
+    import: 'default',
+    eager: true,
+    exhaustive: true,
+  },
+);
+
+/** Gives pdf.js what scanned pages and fonts that are not embedded need. */
+class BundledData {
+  async fetch({ filename }: { filename: string }): Promise<Uint8Array> {
+    const url = Object.entries(DATA_URLS).find(([path]) => path.endsWith(`/${filename}`))?.[1];
+    if (!url) throw new Error(`${filename} is not part of the app.`);
+    return (await fetch(url)).bytes();
+  }
+}
+
 async function drawPage(pdf: PDFDocumentProxy, number: number): Promise<HTMLCanvasElement> {
   const page = await pdf.getPage(number);
   const natural = page.getViewport({ scale: 1 });
@@ -64,7 +83,7 @@ function Pages({ pdf }: { pdf: PDFDocumentProxy }): ReactNode {
 export default function PdfPreview({ bytes }: { bytes: Blob }): ReactNode {
   const [opened, setOpened] = useState<{ bytes: Blob; pdf?: PDFDocumentProxy; error?: string }>();
   useEffect(() => {
-    const loading = bytes.arrayBuffer().then((data) => getDocument({ data }));
+    const loading = bytes.arrayBuffer().then((data) => getDocument({ data, BinaryDataFactory: BundledData }));
     let isShown = true;
     loading
       .then(({ promise }) => promise)

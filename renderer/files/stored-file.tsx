@@ -10,7 +10,7 @@ import { useAction } from '#renderer/ui/use-action.ts';
 import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { relayTransport } from '#shared/http/relay.ts';
 import { call } from '#shared/ipc/client.ts';
-import { bytesPath, type CachedFile, type FileSource, filesRelayId } from '#shared/outbox/files.ts';
+import { bytesPath, type FileSource, filesRelayId } from '#shared/outbox/files.ts';
 import { FilePreview, MAX_PREVIEW_BYTES } from './file-preview.tsx';
 import { TransferBar } from './progress-bar.tsx';
 
@@ -22,36 +22,34 @@ interface StoredFileProps {
 }
 
 /** A file too large to preview is downloaded only when the user saves or pins it. */
-async function load(
-  workspaceId: string,
-  { file, size = 0 }: StoredFileProps,
-): Promise<{ local?: CachedFile; bytes?: Blob }> {
-  if (size > MAX_PREVIEW_BYTES) return { local: await call('files.cached', { workspaceId, id: file.id }) };
+async function loadPreview(workspaceId: string, { file, size = 0 }: StoredFileProps): Promise<Blob | 'tooLarge'> {
+  if (size > MAX_PREVIEW_BYTES) return 'tooLarge';
   const opened = await call('files.open', { workspaceId, file });
   if (!opened.ok) throw new Error(opened.error);
-  if (opened.value.size > MAX_PREVIEW_BYTES) return { local: opened.value };
+  if (opened.value.size > MAX_PREVIEW_BYTES) return 'tooLarge';
   const response = await relayTransport(filesRelayId(workspaceId))(bytesPath(file.id));
   if (!response.ok) throw new Error('The file left the cache while it was being opened.');
-  return { local: opened.value, bytes: await response.blob() };
+  return response.blob();
 }
 
 /** A file of the account: its preview and progress, and the buttons that save and pin it. */
 export function StoredFile(props: StoredFileProps): ReactNode {
   const { file, name, type } = props;
   const { id: workspaceId } = useWorkspace();
-  const [loads, setLoads] = useState(0);
-  const reload = (): void => setLoads((count) => count + 1);
-  const { value, error } = useLoaded(() => load(workspaceId, props), [file.id, file.version, loads]);
-  const { local, bytes } = value ?? {};
-  const size = local?.size ?? props.size;
-
-  const pin = useAction(() => call('files.pin', { workspaceId, file, isPinned: !local?.isPinned }).finally(reload));
+  const [tries, setTries] = useState(0);
+  const { value: preview, error } = useLoaded(() => loadPreview(workspaceId, props), [file.id, file.version, tries]);
+  const pin = useAction((isPinned: boolean) => call('files.pin', { workspaceId, file, isPinned }));
   const save = useAction(async () => {
     const saved = await call('files.save', { workspaceId, file, name });
     if (saved.ok && saved.value) toast(`Saved ${name}.`);
     return saved;
   });
   const failed = pin.failed ?? save.failed;
+  const { value: local } = useLoaded(
+    () => call('files.cached', { workspaceId, id: file.id }),
+    [file.id, file.version, preview, pin.busy, save.busy],
+  );
+  const size = local?.size ?? props.size;
 
   return (
     <Stack>
@@ -68,7 +66,7 @@ export function StoredFile(props: StoredFileProps): ReactNode {
             small
             icon={local?.isPinned ? PinOff : Pin}
             busy={pin.busy}
-            onClick={pin.run}
+            onClick={() => pin.run(!local?.isPinned)}
             title="A pinned file always stays on this computer"
           >
             {local?.isPinned ? 'Unpin' : 'Pin'}
@@ -84,7 +82,7 @@ export function StoredFile(props: StoredFileProps): ReactNode {
         <Notice
           tone="warning"
           action={
-            <Button small onClick={reload}>
+            <Button small onClick={() => setTries(tries + 1)}>
               Try again
             </Button>
           }
@@ -92,9 +90,9 @@ export function StoredFile(props: StoredFileProps): ReactNode {
           {error}
         </Notice>
       )}
-      {!value && !error && <Loading />}
-      {bytes && <FilePreview name={name} type={type} bytes={bytes} />}
-      {value && !bytes && (
+      {!preview && !error && <Loading />}
+      {preview instanceof Blob && <FilePreview name={name} type={type} bytes={preview} />}
+      {preview === 'tooLarge' && (
         <Muted>Files over {formatBytes(MAX_PREVIEW_BYTES)} have no preview. Save it to open it.</Muted>
       )}
     </Stack>

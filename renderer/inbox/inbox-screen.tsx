@@ -60,9 +60,9 @@ export default function InboxScreen(): ReactNode {
     ]);
     return mail;
   }, [tries]);
-  const older = useAction(async () => {
+  const older = useAction(() => {
     setLimit(limit + PAGE_SIZE);
-    return page?.older === 'server' ? call('inbox.loadOlder', { workspaceId }) : undefined;
+    return call('inbox.loadOlder', { workspaceId });
   });
 
   const { messages = [], assistant } = page ?? {};
@@ -110,7 +110,7 @@ export default function InboxScreen(): ReactNode {
           renderRow={(index) => <MailRow mail={messages[index] as Mail} />}
         />
       )}
-      {page && page.older !== 'none' && (
+      {page?.hasOlder && (
         <div className={styles.strip}>
           <Button small busy={older.busy} onClick={older.run}>
             Show older messages

@@ -5,8 +5,8 @@ export type Mail = InboxMessage & { isRead: boolean };
 
 export interface InboxPage {
   messages: Mail[];
-  /** Where the next older messages are. */
-  older: 'cache' | 'server' | 'none';
+  /** In the cache, or on the server. */
+  hasOlder: boolean;
   /** False until the inbox has been read from the server once. */
   isKnown: boolean;
   /** `null` for an account that has none, and absent until the server has been asked. */
