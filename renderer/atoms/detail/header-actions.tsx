@@ -2,6 +2,7 @@ import { CornerLeftUp, Ellipsis, FolderInput, Globe, Info, Link2, Sparkles, Tras
 import { type ReactNode, useState } from 'react';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { HandOffButton } from '#renderer/handoff/hand-off-button.tsx';
 import type { AtomDetail } from '#renderer/replica/api.ts';
 import { IconButton, LinkButton } from '#renderer/ui/button.tsx';
 import { useShortcut } from '#renderer/ui/keyboard.ts';
@@ -82,6 +83,7 @@ export function HeaderActions({ detail, isConversation }: { detail: AtomDetail; 
     <>
       {can.write ? <SaveState atom={atom} /> : <Badge>Read only</Badge>}
       {isSample(atom) && <Badge>Sample</Badge>}
+      {(atom.type === 'task' || atom.type === 'note') && <HandOffButton atom={atom} />}
       {isConversation && (
         <LinkButton small variant="ghost" icon={Info} href={`${atomRoute(atom.id)}/details`}>
           Details
