@@ -1,7 +1,8 @@
 import mime from 'mime/lite';
-import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { formatBytes } from '#renderer/ui/format.ts';
 import { Muted } from '#renderer/ui/layout.tsx';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { Loading } from '#renderer/ui/states.tsx';
 import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import styles from './files.module.css';
@@ -9,7 +10,7 @@ import styles from './files.module.css';
 export const MAX_PREVIEW_BYTES = 50 * 2 ** 20;
 const SHOWN_TEXT_BYTES = 256 * 2 ** 10;
 
-const PdfPreview = lazy(() => import('./pdf-preview.tsx'));
+const PdfPreview = onDemand(() => import('./pdf-preview.tsx'));
 
 interface PreviewProps {
   name: string;
@@ -66,9 +67,5 @@ export function FilePreview({ name, type: claimed, bytes }: PreviewProps): React
   const type = (isClaimed ? claimed.toLowerCase() : mime.getType(name)) ?? '';
   if (type.startsWith('image/')) return <ImagePreview name={name} type={type} bytes={bytes} />;
   if (!type.startsWith('application/pdf')) return <TextPreview name={name} bytes={bytes} />;
-  return (
-    <Suspense fallback={<Loading />}>
-      <PdfPreview bytes={bytes} />
-    </Suspense>
-  );
+  return <PdfPreview bytes={bytes} />;
 }

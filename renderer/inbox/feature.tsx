@@ -1,10 +1,11 @@
 import { throttle } from 'es-toolkit';
 import { Inbox } from 'lucide-react';
-import { lazy, type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { openReplica } from '#renderer/replica/open.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { call } from '#shared/ipc/client.ts';
@@ -55,7 +56,7 @@ function InboxLink(): ReactNode {
 }
 
 export const feature: Feature = {
-  routes: [{ path: '/inbox/:id?', component: lazy(() => import('./inbox-screen.tsx')) }],
+  routes: [{ path: '/inbox/:id?', component: onDemand(() => import('./inbox-screen.tsx')) }],
   sidebar: { top: InboxLink },
   Background: MailWatch,
   commands: [

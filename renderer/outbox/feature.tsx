@@ -1,7 +1,8 @@
 import { CloudUpload } from 'lucide-react';
-import { lazy, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { navigate } from '#renderer/app/navigation.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { useOutboxCount } from './use-outbox.ts';
@@ -19,9 +20,9 @@ function UnsentLink(): ReactNode {
 }
 
 export const feature: Feature = {
-  routes: [{ path: '/unsent/:key?', component: lazy(() => import('./unsent-screen.tsx')) }],
+  routes: [{ path: '/unsent/:key?', component: onDemand(() => import('./unsent-screen.tsx')) }],
   sidebar: { footer: UnsentLink },
-  Settings: lazy(() => import('./copy-section.tsx')),
+  Settings: onDemand(() => import('./copy-section.tsx')),
   commands: [
     {
       label: 'Show unsent changes',

@@ -1,14 +1,15 @@
 import { History } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Row } from '#renderer/ui/layout.tsx';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { call } from '#shared/ipc/client.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { useConflicts } from './use-outbox.ts';
 
-const HistoryDialog = lazy(() => import('./history-dialog.tsx'));
+const HistoryDialog = onDemand(() => import('./history-dialog.tsx'));
 
 /** A button that opens the atom's text history. After a conflict it is a notice that says so. */
 export function TextHistory({ atom }: { atom: Atom }): ReactNode {
@@ -42,7 +43,7 @@ export function TextHistory({ atom }: { atom: Atom }): ReactNode {
           This was also edited elsewhere. Both versions are kept.
         </Notice>
       )}
-      <Suspense>{isOpen && <HistoryDialog atom={atom} onClose={() => setIsOpen(false)} />}</Suspense>
+      {isOpen && <HistoryDialog atom={atom} onClose={() => setIsOpen(false)} />}
     </>
   );
 }
