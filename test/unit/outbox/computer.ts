@@ -7,6 +7,7 @@ import { type Outbox, openOutbox } from '#electron/outbox/outbox.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import type { DraftPatch, Edit, PendingEdit } from '#shared/outbox/edit.ts';
 import type { Progress } from '#shared/outbox/files.ts';
+import type { DraftMessage } from '#shared/outbox/message.ts';
 import type { UnsentItem } from '#shared/outbox/unsent.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { listAtoms } from '#shared/worklyn/atoms-client.ts';
@@ -133,6 +134,14 @@ export const create = (id: string, set: DraftPatch['set'] = {}, type = 'task'): 
 export const change = (id: string, set: DraftPatch['set'], base?: Edit['base']): Omit<Edit, 'key'> => ({
   patch: { id, type: 'task', set },
   base,
+});
+
+export const draft = (fields: Partial<DraftMessage>): DraftMessage => ({
+  to: [],
+  subject: '',
+  text: 'Hello',
+  attachments: [],
+  ...fields,
 });
 
 /** Writes as another program would. */

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { putFile } from '#electron/files/upload.ts';
 import { copyWorkspace } from '#electron/outbox/copy-workspace.ts';
-import { checkMessage, type DraftMessage, parseRecipients } from '#shared/outbox/message.ts';
 import { startPlainServer } from '../../support/plain-server.ts';
 import {
   type Computer,
   change,
   create,
+  draft,
   losingAnswer,
   ownAtoms,
   refusing,
@@ -20,13 +20,6 @@ import {
   write,
 } from './computer.ts';
 
-const draft = (fields: Partial<DraftMessage>): DraftMessage => ({
-  to: [],
-  subject: '',
-  text: 'Hello',
-  attachments: [],
-  ...fields,
-});
 const stagedFiles = ({ folder }: Computer): string[] => readdirSync(join(folder, 'files', 'staged'));
 
 async function attach(computer: Computer, id: string, bytes: Buffer, parent?: string): Promise<string[]> {
@@ -205,26 +198,6 @@ test('messages to one conversation keep their order past `busy`, and `sandboxUna
   await computer.drain();
   expect(computer.requests.map(({ init }) => JSON.parse(String(init.body)).message)).toEqual(['one', 'one', 'two']);
   expect(computer.unsent()).toMatchObject([{ state: 'refused', text: 'one' }]);
-});
-
-test.each<[Partial<DraftMessage>, RegExp]>([
-  [{ text: ' \n' }, /Write a message/],
-  [{ text: 'x'.repeat(16_001) }, /16,000/],
-  [{ subject: 'x'.repeat(201) }, /200/],
-  [{ to: Array.from({ length: 51 }, (_, n) => `team${n}@example.com`) }, /50 recipients/],
-  [{ to: ['the team'] }, /“the team” is not/],
-  [{ to: ['operator://one', 'operator://two'] }, /needs a subject/],
-  [{ attachments: Array(11).fill({ name: 'a' }) }, /10 files/],
-])('a message past a limit is refused before it is queued (%#)', (fields, error) => {
-  expect(checkMessage(draft(fields))).toMatchObject({ ok: false, error: expect.stringMatching(error) });
-});
-
-test('recipients are read as people paste them', () => {
-  const to = parseRecipients(
-    ' "Sales, North" <Sales@Example.com>; mailto:sales@example.com,\r\n+27 (11) 555-0100, Operator://My Helper,',
-  );
-  expect(to).toEqual(['sales@example.com', '+27 (11) 555-0100', 'operator://My Helper']);
-  expect(checkMessage(draft({ to, text: 'x'.repeat(16_000) })).ok).toBe(true);
 });
 
 test('the local workspace is copied once, with its tree, links and files', async () => {
