@@ -28,7 +28,16 @@ export default defineConfig({
   build: { reportCompressedSize: false },
   environments: {
     client: {
-      build: { outDir: fromRoot('dist/renderer'), emptyOutDir: true, target: 'chrome146', assetsInlineLimit: 0 },
+      build: {
+        outDir: fromRoot('dist/renderer'),
+        emptyOutDir: true,
+        target: 'chrome146',
+        assetsInlineLimit: 0,
+        // Each file is a round trip through the main process, so all that the first screen needs is one script and one sheet.
+        cssCodeSplit: false,
+        modulePreload: { polyfill: false },
+        rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'shell', tags: ['$initial'] }] } } },
+      },
     },
     main: nodeBundle('main', { main: fromRoot('electron/main.ts'), local: fromRoot('electron/local/entry.ts') }, 'es'),
     // A sandboxed preload script cannot be a module.

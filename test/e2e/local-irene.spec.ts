@@ -9,7 +9,10 @@ test("a local Irene turn's processes outlast neither a kill of the app nor a qui
     await expect.poll(async () => (await app.status()).local?.ireneUrl).toBeDefined();
     const { ireneUrl, tokenFile } = (await app.status()).local;
     const body = JSON.stringify({ message: 'do:daemon\ndo:hang' });
-    const response = await ireneTransport(ireneUrl, readFileSync(tokenFile, 'utf8'))('/stream', { method: 'POST', body });
+    const response = await ireneTransport(ireneUrl, readFileSync(tokenFile, 'utf8'))('/stream', {
+      method: 'POST',
+      body,
+    });
     await response.body?.cancel();
     await expect.poll(() => fake.survivors()).toHaveLength(2);
   }
