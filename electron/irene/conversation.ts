@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isEqual, partition } from 'es-toolkit';
+import { isEqual, partition, sumBy } from 'es-toolkit';
 import type { Approval, Origin } from '#shared/ipc/irene.ts';
 import { reduce, reread, type View, waitingIn } from '#shared/irene/reducer.ts';
 import { approvalRoute, keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
@@ -9,7 +9,9 @@ import { isOf, type Journal, type Turn } from './journal.ts';
 import { answerOf, hasArrived } from './outcome.ts';
 
 /** Steps reach the page in batches, so that its work does not grow with the rate of chunks. */
-const BATCH_MS = 50;
+const BATCH_MS = 40;
+/** Text that comes faster than anyone reads gains nothing from being drawn smoothly. */
+const FLOOD = { characters: 200, batchMs: 100 };
 const MOST_NOTES = 500;
 
 export interface ConversationServices {
@@ -50,6 +52,7 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
   let view: View = { items: [], notes: storedNotes() };
   let readings = 0;
   let batch: Step[] = [];
+  let batchMs = BATCH_MS;
   let timer: NodeJS.Timeout | undefined;
 
   function flush(): void {
@@ -58,6 +61,8 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     if (batch.length === 0) return;
     view = reduce(view, batch);
     if (readings > 0) ipc.emit('irene.steps', { ...session, steps: batch });
+    const characters = sumBy(batch, (step) => ('text' in step ? step.text.length : 0));
+    batchMs = characters > FLOOD.characters ? FLOOD.batchMs : BATCH_MS;
     batch = [];
   }
 
@@ -110,7 +115,7 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
 
   function add(step: Step): void {
     batch.push(step.kind === 'note' ? { prompt: turn()?.sent?.text, ...step } : step);
-    timer ??= setTimeout(flush, BATCH_MS);
+    timer ??= setTimeout(flush, batchMs);
     if (!['note', 'pause', 'resume', 'end'].includes(step.kind)) return;
     if (step.kind === 'pause') show();
     else flush();

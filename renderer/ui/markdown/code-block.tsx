@@ -1,30 +1,40 @@
-import { once } from 'es-toolkit';
-import { type CSSProperties, memo, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type CSSProperties, memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { CopyButton } from '../copy-button.tsx';
 import styles from './code-block.module.css';
 import { chunkCode } from './code-chunks.ts';
 
-const loadHighlighter = once(() => import('./highlight.ts'));
+let highlighter: typeof import('./highlight.ts') | undefined;
 
-/** Plain until it comes near the screen, so that a long listing costs no more than what is read of it. */
-const Chunk = memo(function Chunk({ code, language }: { code: string; language?: string }): ReactNode {
+interface ChunkProps {
+  code: string;
+  language: string | undefined;
+  /** It is being written now, so it is very likely on screen. */
+  isArriving: boolean;
+}
+
+/** Plain until it comes on screen, so that a long listing costs no more than what is read of it. */
+const Chunk = memo(function Chunk({ code, language, isArriving }: ChunkProps): ReactNode {
   const element = useRef<HTMLSpanElement>(null);
-  const [highlighter, setHighlighter] = useState<Awaited<ReturnType<typeof loadHighlighter>>>();
+  const [isHighlighted, setHighlighted] = useState(isArriving && highlighter !== undefined);
 
   useEffect(() => {
-    if (!language || !element.current) return;
-    const observer = new IntersectionObserver((entries) => {
+    if (isHighlighted || !language || !element.current) return;
+    const observer = new IntersectionObserver(async (entries) => {
       if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
-      observer.disconnect();
-      void loadHighlighter().then(setHighlighter);
+      highlighter ??= await import('./highlight.ts');
+      setHighlighted(true);
     });
     observer.observe(element.current);
     return () => observer.disconnect();
-  }, [language]);
+  }, [isHighlighted, language]);
 
+  const shown = useMemo(
+    () => (isHighlighted && language ? highlighter?.highlight(code, language) : code),
+    [isHighlighted, code, language],
+  );
   return (
     <span ref={element} className={styles.chunk} style={{ '--lines': code.split('\n').length - 1 } as CSSProperties}>
-      {highlighter && language ? highlighter.highlight(code, language) : code}
+      {shown}
     </span>
   );
 });
@@ -44,6 +54,9 @@ export const CodeBlock = memo(function CodeBlock({
   label = language,
   wrap,
 }: CodeBlockProps): ReactNode {
+  const chunks = chunkCode(code);
+  const [firstCount] = useState(chunks.length);
+  const arrivingFrom = Math.max(firstCount, chunks.length - 2);
   return (
     <div className={styles.block}>
       <div className={styles.header}>
@@ -52,8 +65,8 @@ export const CodeBlock = memo(function CodeBlock({
       </div>
       <pre className={wrap ? styles.wrapped : undefined} tabIndex={wrap ? undefined : 0}>
         <code>
-          {chunkCode(code).map((chunk, index) => (
-            <Chunk key={index} code={chunk} language={language} />
+          {chunks.map((chunk, index) => (
+            <Chunk key={index} code={chunk} language={language} isArriving={index >= arrivingFrom} />
           ))}
         </code>
       </pre>
