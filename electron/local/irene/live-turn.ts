@@ -3,7 +3,7 @@ import type { EventType, Frame, ResumeRequest, Role } from '#shared/irene/wire.t
 import type { Transcripts } from './transcripts.ts';
 
 /** The events that are also kept in the transcript. */
-const ROLES: Partial<Record<EventType, Role>> = {
+export const ROLES: Partial<Record<EventType, Role>> = {
   content: 'assistant',
   reasoning: 'reasoning',
   tool_call_started: 'tool',
