@@ -30,7 +30,7 @@ export async function buildLab() {
 export async function launchLab(folder, machine) {
   const electron = await _electron.launch({
     executablePath: process.env.COMPANION_ELECTRON,
-    args: [folder, ...electronSwitches, '--profile', machine.profile],
+    args: [folder, ...electronSwitches, '--js-flags=--expose-gc', '--profile', machine.profile],
     env: machine.env,
     timeout: 90_000,
   });

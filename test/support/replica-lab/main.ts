@@ -2,11 +2,12 @@ import { app, BrowserWindow } from 'electron';
 import { createRelay } from '#electron/connections/relay.ts';
 import { createTransport } from '#electron/connections/transport.ts';
 import { createNetwork } from '#electron/platform/network.ts';
+import { enterProfile } from '#electron/platform/profile.ts';
 import { APP_ORIGIN, registerScheme, serveApp } from '#electron/platform/protocol.ts';
 
 // A bare window on the app's own scheme, relay and network stack.
 
-app.setPath('userData', process.argv[process.argv.indexOf('--profile') + 1]);
+enterProfile(process.argv[process.argv.indexOf('--profile') + 1]);
 registerScheme();
 app.whenReady().then(() => {
   const relay = createRelay();

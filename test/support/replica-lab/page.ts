@@ -20,6 +20,7 @@ const lab = {
     worker = new Worker(new URL('./peers-worker.ts', import.meta.url), { type: 'module' });
     lab.subject = wrap(worker);
   },
+  storeSteps: () => import('./store-steps.ts'),
   kill() {
     worker?.terminate();
     lab.status = undefined;

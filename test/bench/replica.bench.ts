@@ -1,0 +1,107 @@
+import { expect, test } from '@playwright/test';
+import { createMachine } from '../support/app.ts';
+import { generateEdits, generateQueries, seedCorpus } from '../support/corpus.ts';
+import { startFaultProxy } from '../support/fault-proxy.ts';
+import { buildLab, launchLab } from '../support/replica-lab/lab.ts';
+import { startWorklynServer } from '../support/worklyn-server.ts';
+import { measureSearch } from './replica/measure.ts';
+import * as ours from './replica/ours.ts';
+import { timeChanges, timeLaunch, timeListOpenings } from './replica/screens.ts';
+import { reportSize } from './replica/table.ts';
+
+// `REPLICA_SIZES=20000` chooses the sizes; `REPLICA_PEERS=off` leaves the peers out.
+const SIZES = (process.env.REPLICA_SIZES ?? '1000,100000,1000000').split(',').map(Number);
+/** Above this, the peers, the crawl and the added latency would take most of an hour. */
+const LARGEST_FULL_RUN = 100_000;
+const LATENCY_MS = 50;
+const QUERIES = generateQueries(150);
+
+const results = new Map();
+
+async function withPeers(scene, work) {
+  const lab = await launchLab(scene.labFolder, scene.newMachine());
+  await lab.connect('peer', scene.proxy.url, scene.server.account);
+  await lab.startPeers();
+  return work(lab).finally(lab.close);
+}
+
+async function measureFirstSyncs(scene, { hasPeers }) {
+  const { proxy, size } = scene;
+  proxy.setLatency(LATENCY_MS);
+  const { app, browsableMs: slowBrowsableMs } = await ours.firstSync(scene, scene.newMachine());
+  await app.kill();
+  const slowDexie = hasPeers ? await withPeers(scene, (lab) => lab.ask('dexieSync', 'peer')) : undefined;
+  proxy.setLatency(0);
+  const rxDb = hasPeers ? await withPeers(scene, (lab) => lab.ask('rxDbSync', 'peer')) : undefined;
+  if (rxDb) expect(rxDb.value).toBe(size);
+  return { slowBrowsableMs, slowDexieMs: slowDexie?.ms, rxDbMs: rxDb?.ms };
+}
+
+/** Gives what plain Dexie and MiniSearch take, and the way to time Dexie's catch-up later. */
+async function measureDexie(scene) {
+  const machine = scene.newMachine();
+  const onSameProfile = { ...scene, newMachine: () => machine };
+  const since = scene.server.head();
+  const built = await withPeers(onSameProfile, async (lab) => {
+    const dexie = await lab.ask('dexieSync', 'peer');
+    const miniSearch = await lab.ask('miniSearchBuild');
+    expect(miniSearch.value).toBe(scene.size);
+    return { dexieMs: dexie.ms, miniSearchMs: miniSearch.ms };
+  });
+  const search = await withPeers(onSameProfile, async (lab) => {
+    await lab.ask('dexieCount');
+    return measureSearch(lab, 'miniSearchLoad', QUERIES);
+  });
+  return { ...built, search, catchUp: () => withPeers(onSameProfile, (lab) => lab.ask('dexieCatchUp', 'peer', since)) };
+}
+
+async function measure(scene) {
+  const { server, size, own } = scene;
+  const isFull = size <= LARGEST_FULL_RUN;
+  const hasPeers = isFull && process.env.REPLICA_PEERS !== 'off';
+  const result = isFull ? await measureFirstSyncs(scene, { hasPeers }) : {};
+  const dexie = hasPeers ? await measureDexie(scene) : undefined;
+
+  const machine = scene.newMachine();
+  const { app, browsableMs, untilSearchable, untilLive } = await ours.firstSync(scene, machine);
+  const { shownId } = await app.state('workspaces');
+  Object.assign(result, { dexie, browsableMs }, await untilSearchable());
+  if (isFull) {
+    Object.assign(result, await untilLive(size + scene.sharedCount));
+    result.changeCount = size / 10;
+    result.catchUpMs = await ours.catchUp(app, scene, generateEdits(own, result.changeCount));
+    result.dexieCatchUpMs = (await dexie?.catchUp())?.ms;
+    result.changes = await timeChanges(app, server, own.filter(({ type }) => type === 'note').slice(0, 40));
+  }
+  scene.proxy.setOffline(true);
+  result.lists = await timeListOpenings(app, 5);
+  await app.quit();
+
+  result.launches = await ours.launches(scene, machine, scene.newMachine());
+  await ours.inLab(scene, machine, shownId, async (lab) => {
+    result.search = await ours.searches(lab, QUERIES);
+    if (isFull) result.compactionMs = await ours.compaction(lab, scene, generateEdits(own, size * 1.05, 2));
+  });
+  if (dexie)
+    expect(result.search.counts.filter(Boolean).length).toBeGreaterThan(
+      0.9 * dexie.search.counts.filter(Boolean).length,
+    );
+  const { app: editing } = await timeLaunch(machine, ours.appOptions(scene));
+  result.edits = await ours.editUnderLoad(editing, scene);
+  await editing.kill();
+  return result;
+}
+
+for (const size of SIZES) {
+  test(`replica of ${size.toLocaleString('en')} atoms`, async () => {
+    await using cleanUp = new AsyncDisposableStack();
+    const built = cleanUp.adopt(await buildLab(), ({ remove }) => remove());
+    const server = cleanUp.adopt(await startWorklynServer(), ({ close }) => close());
+    const proxy = cleanUp.adopt(await startFaultProxy(server.url), ({ close }) => close());
+    const newMachine = () => cleanUp.adopt(createMachine(), ({ remove }) => remove());
+    const sharedCount = Math.min(2000, size / 10);
+    const { own } = seedCorpus(server, { own: size, shared: sharedCount });
+    results.set(size, await measure({ size, own, sharedCount, server, proxy, newMachine, labFolder: built.folder }));
+    reportSize(size, results.get(size), results.get(size / 10));
+  });
+}

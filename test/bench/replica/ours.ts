@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { storageNameOf } from '#renderer/replica/names.ts';
+import { launchApp, worklynEnv } from '../../support/app.ts';
+import { launchLab } from '../../support/replica-lab/lab.ts';
+import { measureSearch, megabytesOnDisk, whenStatus } from './measure.ts';
+import { timeEdits, timeEmptyWindow, timeLaunch, watchLongTasks } from './screens.ts';
+
+const PENDING_EDITS = 5000;
+const LAUNCHES = 3;
+
+export const appOptions = ({ proxy, server }) => ({ env: worklynEnv(proxy.url, server.account) });
+export const untilReplica = (app, wanted) => whenStatus(async () => (await app.status()).replica, wanted);
+const isCrawl = ({ query }) => ['parent', 'memberOf', 'id'].some((name) => query.has(name));
+
+/** The real app, with the list of all atoms on screen. The clock starts with its first request for the feed. */
+export async function firstSync(scene, machine) {
+  const { proxy, size } = scene;
+  const { promise: until, resolve } = Promise.withResolvers();
+  const release = proxy.inject('GET /sync', { kind: 'delay', until });
+  const app = await launchApp(machine, appOptions(scene));
+  await app.go('/list/all');
+  await app.page.getByRole('heading', { name: 'All', exact: true }).waitFor();
+  const longTasks = await watchLongTasks(app.page);
+  proxy.requests.length = 0;
+  release();
+  resolve();
+  const start = performance.now();
+  const browsableAt = await untilReplica(app, { hasOwnAtoms: true });
+  expect((await app.status()).replica.atoms).toBeGreaterThanOrEqual(size);
+  return {
+    app,
+    browsableMs: browsableAt - start,
+    async untilSearchable() {
+      const searchableMs = (await untilReplica(app, { isSearchable: true })) - start;
+      const folders = ['IndexedDB', 'File System'].map((name) => join(machine.profile, 'chromium', name));
+      return { searchableMs, megabytes: megabytesOnDisk(...folders), longTasks: await longTasks() };
+    },
+    async untilLive(atoms) {
+      const crawlMs = (await untilReplica(app, { state: 'live', atoms })) - browsableAt;
+      return { crawlMs, crawlRequests: proxy.seen(isCrawl).length };
+    },
+  };
+}
+
+export async function catchUp(app, { proxy, server }, edits) {
+  proxy.setOffline(true);
+  await untilReplica(app, { state: 'offline' });
+  server.write(edits);
+  proxy.requests.length = 0;
+  proxy.setOffline(false);
+  await app.wake();
+  const end = await untilReplica(app, { cursor: server.head() });
+  return end - proxy.seen('GET /sync')[0].at;
+}
+
+export async function editUnderLoad(app, { proxy, own }) {
+  proxy.setOffline(true);
+  const { shownId: workspaceId } = await app.state('workspaces');
+  const edits = own
+    .slice(0, PENDING_EDITS)
+    .map((atom) => ({ key: randomUUID(), patch: { ...atom, set: { 'metadata.seen': true } } }));
+  expect(await app.call('outbox.queue', { workspaceId, edits })).toMatchObject({ ok: true });
+  return timeEdits(app, 25);
+}
+
+/** In turns, so that both meet the same machine. */
+export async function launches(scene, machine, emptyMachine) {
+  scene.proxy.setOffline(true);
+  const samples = { ours: [], empty: [] };
+  for (let turn = 0; turn < LAUNCHES; turn++) {
+    samples.empty.push(await timeEmptyWindow(scene.labFolder, emptyMachine));
+    const { app, ms } = await timeLaunch(machine, appOptions(scene));
+    samples.ours.push(ms);
+    await app.quit();
+  }
+  scene.proxy.setOffline(false);
+  return samples;
+}
+
+/** The engine alone, on the profile that the app made. */
+export async function inLab({ labFolder, server }, machine, workspaceId, work) {
+  const lab = await launchLab(labFolder, machine);
+  const name = storageNameOf(workspaceId);
+  const start = () => lab.startEngine({ name, userId: server.account.userId, timings: { upkeepMs: 1e9 } });
+  return work({ ...lab, name, start }).finally(lab.close);
+}
+
+export async function searches(lab, queries) {
+  await lab.start();
+  await expect
+    .poll(async () => (await lab.ask('search', { text: 'a', limit: 1 })).isComplete, { timeout: 0 })
+    .toBe(true);
+  await lab.kill();
+  await lab.start();
+  await lab.ask('getMany', []);
+  return measureSearch(lab, 'prepareSearch', queries);
+}
+
+/** Compaction comes once in as many changes as there are atoms. Gives its time, after that many. */
+export async function compaction(lab, { server }, edits) {
+  await lab.kill();
+  server.write(edits);
+  await lab.connect(lab.name, server.url, server.account);
+  await lab.start();
+  await whenStatus(lab.status, { state: 'live', cursor: server.head() });
+  const { atoms } = await lab.status();
+  await lab.kill();
+  const { ms, rows } = await lab.page.evaluate(
+    async (name) => (await globalThis.lab.storeSteps()).compact(name),
+    lab.name,
+  );
+  expect(rows).toBe(atoms);
+  return ms;
+}

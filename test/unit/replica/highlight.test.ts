@@ -1,0 +1,43 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { termsOf } from '#renderer/replica/search/fold.ts';
+import { highlight, snippetOf } from '#renderer/replica/search/highlight.ts';
+
+const marked = ({ text, ranges }) => ranges.map((range) => text.slice(...range));
+
+test.each([
+  ['strasse', 'Die Straße', ['Straße']],
+  ['istanbul', 'İSTANBUL', ['İSTANBUL']],
+  ['οδος', 'ΟΔΌΣ', ['ΟΔΌΣ']],
+  ['lodz', 'Łódź', ['Łódź']],
+  ['final', 'the ﬁnal cut', ['ﬁnal']],
+  ['ガス', 'ｶﾞｽ代', ['ｶﾞｽ']],
+  ['회의', '내일회의록'.normalize('NFD'), ['회의'.normalize('NFD')]],
+  ['น้ำ', 'ดื่มน้ำเย็น', ['น้ำ']],
+  ['api 文档', '更新API文档', ['API文档']],
+  ['art', 'Start the art’s part', ['art']],
+  ['go', '🎉go', ['go']],
+])('%s is marked in %s', (query, text, expected) => {
+  expect(marked(highlight(text, termsOf(query)))).toEqual(expected);
+});
+
+test('a snippet finds a match far into a text with no spaces', () => {
+  const snippet = snippetOf(`${'明天'.repeat(20_000)}会议${'记录'.repeat(500)}`, termsOf('会议'));
+  expect(marked(snippet)).toEqual(['会议']);
+  expect(snippet.text.length).toBeLessThan(200);
+});
+
+test('for any text and query, ranges are in order and inside the text, and no character is cut', () => {
+  const text = fc.string({
+    unit: fc.oneof(fc.constantFrom(' ', 'a', 'é', '\u0301', '会', '🎉'), fc.string({ unit: 'binary', maxLength: 2 })),
+    maxLength: 300,
+    size: 'max',
+  });
+  const property = fc.property(text, fc.nat(300), (content, from) => {
+    const snippet = snippetOf(content, termsOf(content.slice(from, from + 3)));
+    const bounds = [0, ...snippet.ranges.flat(), snippet.text.length];
+    expect(bounds).toEqual(bounds.toSorted((a, b) => a - b));
+    expect([snippet.text, ...marked(snippet)].every((part) => part.isWellFormed())).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
