@@ -80,7 +80,7 @@ export async function timeListOpenings({ page }, rounds) {
 
 /** From the server's commit, so the way through the network and the relay is counted too. */
 export async function timeChanges({ page, go }, server, notes) {
-  await go('/list/notes');
+  await Promise.all([go('/list/notes'), addPaintClock(page)]);
   const samples = [];
   for (const { id, type } of notes) {
     const name = randomUUID();

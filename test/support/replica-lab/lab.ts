@@ -15,6 +15,8 @@ export async function buildLab() {
   const shared = { root, configFile: false, logLevel: 'error' } as const;
   await build({
     ...shared,
+    // RxDB brings its own Dexie, and Dexie refuses to be loaded twice.
+    resolve: { dedupe: ['dexie'] },
     worker: { format: 'es' },
     build: { outDir: join(folder, 'dist/renderer'), target: 'esnext', reportCompressedSize: false },
   });
