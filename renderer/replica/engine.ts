@@ -66,7 +66,7 @@ export function createEngine(options: EngineOptions): Engine {
   }
 
   return {
-    list: (query) => withSession(async ({ view }) => listWindow(await view.snapshot(), query)),
+    list: (query) => withSession(({ view }) => view.look((snapshot) => listWindow(snapshot, query))),
     getMany: (ids) => withSession(({ view }) => getMany(view, ids)),
     detail: (id) => withSession(({ view }) => getDetail(view, id)),
     search: (query) =>
@@ -77,7 +77,7 @@ export function createEngine(options: EngineOptions): Engine {
     prepareSearch: () => withSession(async (session) => void (await updateIndex(session))),
     prioritize: (id) =>
       withSession(({ view, sync }) => {
-        if (!edits.of(id).some(({ isNew }) => isNew)) sync.plan(() => planOpened(view.store, id));
+        if (!edits.creates(id)) sync.plan(() => planOpened(view.store, id));
       }),
 
     stage(staged) {
@@ -95,6 +95,12 @@ export function createEngine(options: EngineOptions): Engine {
       return withSession(({ releaser }) => releaser.update());
     },
     reconnect: () => withSession(({ sync }) => sync.reconnect()),
-    exportAtoms: (write) => withSession(({ view }) => exportAtoms(view, write)),
+    exportAtoms(write) {
+      let tries = 0;
+      return withSession(({ view }) => {
+        if (tries++ > 0) throw new Error('the offline copy had to be repaired. Try again once it has synced.');
+        return exportAtoms(view, write);
+      });
+    },
   };
 }

@@ -1,7 +1,6 @@
 import type { Replica } from './api.ts';
 import { connectReplica } from './client.ts';
 import { storageNameOf } from './names.ts';
-import { eraseIndex } from './search/erase-index.ts';
 
 const opened = new Map<string, { replica: Replica; closing: AbortController }>();
 
@@ -24,6 +23,6 @@ export function closeReplica(workspaceId: string): void {
 /** Deletes the offline copy and its search index. */
 export async function eraseReplica(workspaceId: string): Promise<void> {
   closeReplica(workspaceId);
-  const { Dexie } = await import('dexie');
+  const [{ Dexie }, { eraseIndex }] = await Promise.all([import('dexie'), import('./search/index-files.ts')]);
   await Promise.all([Dexie.delete(storageNameOf(workspaceId)), eraseIndex(storageNameOf(workspaceId))]);
 }

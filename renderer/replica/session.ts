@@ -5,6 +5,7 @@ import type { IndexHost } from './search/index-host.ts';
 import { createIndexer, type Indexer } from './search/indexer.ts';
 import { describeStatus, takeCensus } from './status.ts';
 import { compactIfDue } from './store/compaction.ts';
+import { DamagedStoreError } from './store/database.ts';
 import type { Store } from './store/store.ts';
 import { serverNow } from './sync/context.ts';
 import { isReadingOwn } from './sync/own-listing.ts';
@@ -17,6 +18,7 @@ import { createView, type View } from './view/view.ts';
 
 /** Timers hold 32 bits, and stand still while the computer sleeps. */
 const LONGEST_EXPIRY_WAIT_MS = 600_000;
+const QUIET_NOTICES = 3;
 
 export interface Timings extends SyncTimings {
   /** The least time between two notices of status, or of what listings have brought. */
@@ -55,16 +57,29 @@ export interface Session {
 export function startSession(store: Store, options: SessionOptions): Session {
   const { userId, edits, timings, signal, onNotice, onFault } = options;
   const view = createView(store, new Overlay(store, edits, userId));
-  const indexer = createIndexer(store, options.indexHost, timings.searchRestMs);
+  const indexer = createIndexer(store, options.indexHost, timings.searchRestMs, signal);
   let census = takeCensus(store);
   let censusVersion = store.version;
   let announcedVersion = store.version;
   let wasReadingOwn = false;
+  let quietNotices = 0;
   let expiryTimer: ReturnType<typeof setTimeout> | undefined;
 
   function announceChange(): void {
     if (announcedVersion !== store.version) onNotice({ type: 'change' });
     announcedVersion = store.version;
+  }
+
+  function announceStatus(status: ReplicaStatus): void {
+    // `live` also promises that a kill loses nothing; the commit publishes again.
+    if (status.state === 'live' && !store.isSaved) return;
+    // The read or two that a change or an opened atom calls for should not make the state flicker.
+    if (status.state === 'loading' && quietNotices-- > 0) {
+      publish();
+      return;
+    }
+    quietNotices = status.state === 'live' ? QUIET_NOTICES : 0;
+    onNotice({ type: 'status', status });
   }
 
   function watchExpiry(): void {
@@ -88,20 +103,22 @@ export function startSession(store: Store, options: SessionOptions): Session {
       if (censusVersion !== store.version) census = takeCensus(store);
       censusVersion = store.version;
       watchExpiry();
-      const status = describeStatus(store, sync, census);
-      // `live` also promises that a kill loses nothing; the commit publishes again.
-      if (status.state !== 'live' || store.isSaved) onNotice({ type: 'status', status });
+      announceStatus(describeStatus(store, sync, census));
     },
     timings.noticeMs,
     { signal },
   );
 
+  /** A search reports what is wrong with the index. Browsing and syncing go on without it. */
+  function onIndexFault(thrown: unknown): void {
+    if (thrown instanceof DamagedStoreError) onFault(thrown);
+  }
+
   async function keepUp(): Promise<void> {
     if (isReadingOwn(store.jobs)) return;
     await store.commit();
     const { nextSerial, retiredCount } = store.committed;
-    // A search reports what is wrong with the index. Browsing and syncing go on without it.
-    if (store.progress.indexedAt !== nextSerial + retiredCount) await indexer.catchUp().catch(() => {});
+    if (store.progress.indexedAt !== nextSerial + retiredCount) await indexer.catchUp().catch(onIndexFault);
     store.progress.indexedAt = nextSerial + retiredCount;
     publish();
     await compactIfDue(store, retiredCount);
@@ -123,6 +140,7 @@ export function startSession(store: Store, options: SessionOptions): Session {
   const sync = startSync({
     ...options,
     store,
+    isMadeHere: (id) => edits.creates(id),
     onAtHead: releaser.onAtHead,
     onProgress(batch) {
       if (signal.aborted) return;
@@ -141,10 +159,7 @@ export function startSession(store: Store, options: SessionOptions): Session {
     },
   });
 
-  signal.addEventListener('abort', () => {
-    clearTimeout(expiryTimer);
-    indexer.stop();
-  });
+  signal.addEventListener('abort', () => clearTimeout(expiryTimer));
   upkeep();
   publish();
   return { view, sync, indexer, releaser };

@@ -80,7 +80,7 @@ async function measure(scene) {
   result.launches = await ours.launches(scene, machine, scene.newMachine());
   await ours.inLab(scene, machine, shownId, async (lab) => {
     result.search = await ours.searches(lab, QUERIES);
-    if (isFull) result.compactionMs = await ours.compaction(lab, scene, generateEdits(own, size * 1.05, 2));
+    if (isFull) result.compactionMs = await ours.compaction(lab, scene, generateEdits(own, size * 1.1, 2));
   });
   if (dexie)
     expect(result.search.counts.filter(Boolean).length).toBeGreaterThan(

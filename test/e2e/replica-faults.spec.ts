@@ -1,5 +1,6 @@
+import { MAX_RESPONSE_BYTES } from '#shared/http/limits.ts';
 import { generateCorpus, generateEdits, seedCorpus } from '../support/corpus.ts';
-import { expect, OFTEN, test } from '../support/replica-lab/fixture.ts';
+import { createRig, expect, OFTEN, test } from '../support/replica-lab/fixture.ts';
 import { startWorklynServer } from '../support/worklyn-server.ts';
 
 const isStream = ({ headers }) => headers.accept === 'text/event-stream';
@@ -227,4 +228,34 @@ test('a store that is wiped while in use is rebuilt', async ({ rig }) => {
   await expect.poll(() => rig.proxy.seen(isOwnListing).length, OFTEN).toBeGreaterThan(before);
   await rig.until({ state: 'live', atoms: 1 });
   expect(await rig.storedText()).toContain('Rebuilt');
+});
+
+test('new own atoms cost no read, but a restored one has its tree read', async ({ lab }) => {
+  let aheadMs = 0;
+  const rig = await createRig(lab, { feed: 'roots', now: () => Date.now() + aheadMs });
+  await rig.start();
+  await rig.untilLive();
+  aheadMs = 60_000;
+  const before = rig.proxy.seen('GET /atoms').length;
+  rig.server.write([rename('root', 'New'), { id: 'child', type: 'note', set: { parent: 'root' } }]);
+  await rig.untilLive();
+  expect(rig.proxy.seen('GET /atoms')).toHaveLength(before);
+  for (const deleted of [true, false]) {
+    rig.server.write([{ id: 'root', type: 'note', set: { deleted }, quiet: true }]);
+    await rig.until({ state: 'live', cursor: rig.server.head(), atoms: deleted ? 0 : 2 });
+  }
+  await rig.close();
+});
+
+test('an atom over the response limit is set aside, and the rest arrive', async ({ rig }) => {
+  rig.server.write(['before', 'huge', 'after'].map((id) => rename(id, id)));
+  const rewrite = (page, { query }) => {
+    const isWhole = !query.has('fields') && page.atoms.some(({ id }) => id === 'huge');
+    return isWhole ? { ...page, padding: ' '.repeat(MAX_RESPONSE_BYTES) } : page;
+  };
+  rig.proxy.inject(({ query }) => query.get('order') === 'oldest', { kind: 'rewrite', rewrite });
+  rig.proxy.inject((request) => isOwnListing(request) && !request.query.has('order'), { kind: 'status', status: 503 });
+  await rig.start();
+  await expect.poll(rig.status, { timeout: 60_000 }).toMatchObject({ state: 'live', setAside: 1 });
+  expect((await rig.ids()).sort()).toEqual(['after', 'before']);
 });

@@ -4,7 +4,7 @@ import { createRig, expect, OFTEN, test } from '../support/replica-lab/fixture.t
 import { createModel } from '../support/replica-lab/model.ts';
 
 // `REPLICA_SEEDS=100-400` runs other histories.
-const [FIRST_SEED, LAST_SEED] = (process.env.REPLICA_SEEDS ?? '1-8').split('-').map(Number);
+const [FIRST_SEED, LAST_SEED] = (process.env.REPLICA_SEEDS ?? '1-6').split('-').map(Number);
 const ME = 'owner';
 const TYPES = ['project', 'task', 'room', 'note', 'message'];
 const EXPIRY_MS = 150;

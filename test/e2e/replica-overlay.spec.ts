@@ -86,6 +86,15 @@ for (const [key, applied] of [
   });
 }
 
+test('an atom made here costs no read when it comes back through the feed', async ({ rig }) => {
+  const edit = { key: 'made', seq: 1, isNew: true, patch: patch('made', { created: '2020-01-01T00:00:00.000Z' }) };
+  await createOutbox(rig).put(edit);
+  const before = rig.proxy.seen('GET /atoms').length;
+  rig.server.write([edit.patch]);
+  await rig.untilLive();
+  expect(rig.proxy.seen('GET /atoms')).toHaveLength(before);
+});
+
 test('a staged edit shows at once, and has a base cursor only if its base is the confirmed text', async ({ rig }) => {
   const staged = await rig.ask('stage', [
     { key: 'first', patch: patch('task', { name: 'One' }), base: { name: 'Draft' } },

@@ -1,18 +1,19 @@
 import { wrap } from 'comlink';
-import { eraseIndex } from './erase-index.ts';
+import { eraseIndex } from './index-files.ts';
 import type { RemoteIndex } from './index-worker.ts';
 
 /** Where the search index runs. */
 export interface IndexHost {
-  start(): { index: RemoteIndex; stop(): void };
+  start(until: AbortSignal): RemoteIndex;
   erase(): Promise<void>;
 }
 
 export function workerIndexHost(name: string): IndexHost {
   return {
-    start() {
+    start(until) {
       const worker = new Worker(new URL('./index-worker.ts', import.meta.url), { type: 'module', name });
-      return { index: wrap<RemoteIndex>(worker), stop: () => worker.terminate() };
+      until.addEventListener('abort', () => worker.terminate());
+      return wrap<RemoteIndex>(worker);
     },
     erase: () => eraseIndex(name),
   };

@@ -1,5 +1,6 @@
 import initSqlite from '@sqlite.org/sqlite-wasm';
 import { expose } from 'comlink';
+import { whenReleased } from './index-files.ts';
 import { createTextIndex, type TextIndex } from './text-index.ts';
 
 // This worker is ended when it has nothing to do, since WebAssembly never gives memory back.
@@ -11,7 +12,8 @@ async function openIndex(): Promise<TextIndex> {
     navigator.locks.request(self.name, () => new Promise(() => resolve(undefined))),
   );
   const [sqlite] = await Promise.all([initSqlite(), held]);
-  const pool = await sqlite.installOpfsSAHPoolVfs({ directory: self.name, initialCapacity: 3 });
+  const options = { directory: self.name, initialCapacity: 3, forceReinitIfPreviouslyFailed: true };
+  const pool = await whenReleased(() => sqlite.installOpfsSAHPoolVfs(options));
   return createTextIndex(new pool.OpfsSAHPoolDb('/index'));
 }
 

@@ -1,6 +1,8 @@
 import { debounce, Mutex } from 'es-toolkit';
+import { unlessAborted } from '#shared/unless-aborted.ts';
 import { Flag } from '../store/catalog.ts';
 import { lowerBound } from '../store/columns.ts';
+import { DamagedStoreError } from '../store/database.ts';
 import type { Store } from '../store/store.ts';
 import { SECRET_TYPE } from '../sync/context.ts';
 import type { Term } from './fold.ts';
@@ -11,17 +13,17 @@ import type { IndexedText, Watermark } from './text-index.ts';
 const ATOMS_PER_UPDATE = 5000;
 
 export interface Indexer {
-  /** Indexes all that has been committed. Gives how many retired rows the index has let go of. */
-  catchUp(): Promise<number>;
+  /** Indexes all that has been committed. */
+  catchUp(): Promise<void>;
   /** About how many atoms `catchUp` would read. */
   countBehind(): Promise<number>;
   find(terms: Term[], types: number[] | undefined, limit: number): Promise<number[]>;
-  stop(): void;
 }
 
-interface Session {
+/** One start of the index. */
+interface Run {
   index: RemoteIndex;
-  stop(): void;
+  end: AbortController;
   watermark: Promise<Watermark>;
 }
 
@@ -61,43 +63,52 @@ async function nextUpdate(store: Store, from: Watermark): Promise<Update | undef
   };
 }
 
-/** Keeps the search index in step with the store. The index runs only while it has work, and for `restMs` after a search. */
-export function createIndexer(store: Store, host: IndexHost, restMs: number): Indexer {
+async function catchUp(store: Store, run: Run): Promise<void> {
+  for (let update = await nextUpdate(store, await run.watermark); update; ) {
+    const { added, removed, watermark }: Update = update;
+    // The next atoms are read while these are indexed.
+    [update] = await Promise.all([nextUpdate(store, watermark), run.index.update(added, removed, watermark)]);
+    run.watermark = Promise.resolve(watermark);
+  }
+}
+
+/** Keeps the search index in step with the store. It runs only while it has work, and for `restMs` after a search. */
+export function createIndexer(store: Store, host: IndexHost, restMs: number, signal: AbortSignal): Indexer {
   const updating = new Mutex();
-  let session: Session | undefined;
+  let current: Run | undefined;
   let users = 0;
   let isWanted = false;
   const rest = debounce(() => {
     isWanted = false;
     if (users === 0) stop();
   }, restMs);
+  signal.addEventListener('abort', stop);
 
-  function useForSearch<Value>(work: (session: Session) => Promise<Value>): Promise<Value> {
-    isWanted = true;
-    rest();
-    return use(work);
+  function start(): Run {
+    const end = new AbortController();
+    const index = host.start(end.signal);
+    return { index, end, watermark: index.open(store.committed.seed) };
   }
 
   function stop(): void {
-    session?.stop();
-    session = undefined;
-  }
-
-  function start(): Session {
-    const started = host.start();
-    return { ...started, watermark: started.index.open(store.committed.seed) };
+    current?.end.abort();
+    current = undefined;
   }
 
   /** A damaged index is thrown away and made again, once. */
-  async function use<Value>(work: (session: Session) => Promise<Value>, mayRebuild = true): Promise<Value> {
-    session ??= start();
-    const used = session;
+  async function use<Value>(work: (run: Run) => Promise<Value>, mayRebuild = true): Promise<Value> {
+    signal.throwIfAborted();
+    current ??= start();
+    const run = current;
     users++;
     try {
-      await used.watermark;
-      return await work(used);
+      return await unlessAborted(
+        run.watermark.then(() => work(run)),
+        run.end.signal,
+      );
     } catch (thrown) {
-      if (session === used) {
+      if (thrown instanceof DamagedStoreError) throw thrown;
+      if (current === run) {
         stop();
         await host.erase();
       }
@@ -108,25 +119,16 @@ export function createIndexer(store: Store, host: IndexHost, restMs: number): In
     }
   }
 
-  async function catchUp(current: Session): Promise<number> {
-    let watermark = await current.watermark;
-    for (let update = await nextUpdate(store, watermark); update; ) {
-      watermark = update.watermark;
-      // The next atoms are read while these are indexed.
-      [update] = await Promise.all([
-        nextUpdate(store, watermark),
-        current.index.update(update.added, update.removed, watermark),
-      ]);
-      current.watermark = Promise.resolve(watermark);
-    }
-    return watermark.retiredCount;
+  function useForSearch<Value>(work: (run: Run) => Promise<Value>): Promise<Value> {
+    isWanted = true;
+    rest();
+    return use(work);
   }
 
   return {
-    stop,
     async catchUp() {
       await updating.acquire();
-      return use(catchUp).finally(() => updating.release());
+      await use((run) => catchUp(store, run)).finally(() => updating.release());
     },
     countBehind: () =>
       useForSearch(async ({ watermark }) => {

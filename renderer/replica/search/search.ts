@@ -28,15 +28,20 @@ export async function search(view: View, indexer: Indexer, { text, types, limit 
   // Expired, edited and just removed atoms are still in the index: ask for more until enough are left.
   for (let asked = limit + 8; codes?.length !== 0; asked *= 4) {
     const serials = await indexer.find(terms, codes, asked);
-    const snapshot = await view.snapshot();
-    const places = serials.map((serial) => snapshot.confirmed.findSerial(serial)).filter(snapshot.isShown);
-    indexed = await snapshot.read(places.slice(0, limit));
-    if (places.length >= limit || serials.length < asked) break;
+    indexed = await view.look(({ confirmed, isShown, read }) =>
+      read(
+        serials
+          .map((serial) => confirmed.findSerial(serial))
+          .filter(isShown)
+          .slice(0, limit),
+      ),
+    );
+    if (indexed.length >= limit || serials.length < asked) break;
   }
 
-  const pending = (await view.snapshot())
-    .pendingAtoms()
-    .filter((atom) => atom.type !== SECRET_TYPE && (types?.includes(atom.type) ?? true) && placeOfMatch(atom, terms));
+  const pending = (await view.look(({ pendingAtoms }) => pendingAtoms())).filter(
+    (atom) => atom.type !== SECRET_TYPE && (types?.includes(atom.type) ?? true) && placeOfMatch(atom, terms),
+  );
   const hasNameMatch = (atom: ShownAtom): boolean => placeOfMatch(atom, terms) === 'name';
   return uniqBy([...pending, ...indexed], ({ id }) => id)
     .sort((a, b) => Number(hasNameMatch(b)) - Number(hasNameMatch(a)))

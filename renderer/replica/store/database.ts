@@ -12,8 +12,8 @@ export const progressSchema = z.object({
   followedFrom: z.number().default(0),
   /** The head after the last listing. No page has shown a state later than this. */
   listedUntil: z.number().default(0),
-  /** No atom known so far, nor any from before the full read, was written later than this server time. */
-  newest: z.number().default(0),
+  /** An atom created after this server time cannot be a restored one: none such was removed, or missed by the full read. */
+  knownUntil: z.number().default(0),
   heardAt: z.number().optional(),
   /** The server's clock less this computer's. */
   clockSkew: z.number().default(0),
@@ -72,6 +72,13 @@ export async function readDatabase(database: Database): Promise<{ head: Head; lo
   const head = stored === undefined ? createHead() : headSchema.parse(stored);
   if (log.length !== head.logLength) throw new DamagedStoreError('The log is incomplete.');
   return { head, log };
+}
+
+export function readSegments(database: Database, ids: number[]): Promise<(Uint8Array | undefined)[]> {
+  // Chromium keeps a large record in a file of its own, and gives this name when that file is lost for good.
+  return database.segments.bulkGet(ids).catch('NotReadableError', ({ message }) => {
+    throw new DamagedStoreError(message);
+  });
 }
 
 export interface Commit {

@@ -2,7 +2,15 @@ import { chunk, Mutex, range, uniq } from 'es-toolkit';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { JobQueue } from '../sync/job-queue.ts';
 import { Catalog, Flag } from './catalog.ts';
-import { DamagedStoreError, type Database, type Head, type LogEntry, type Progress, writeCommit } from './database.ts';
+import {
+  DamagedStoreError,
+  type Database,
+  type Head,
+  type LogEntry,
+  type Progress,
+  readSegments,
+  writeCommit,
+} from './database.ts';
 import { Link } from './links.ts';
 import { packSegment, SEGMENT_SIZE, segmentOf, unpackAtom } from './segments.ts';
 
@@ -71,18 +79,19 @@ export class Store {
     }
   }
 
-  put(atom: Atom, key: number, isOwn: boolean): number {
+  put(atom: Atom, key: number, isOwn: boolean): void {
     const old = this.catalog.find(key);
     const kept = old < 0 ? 0 : this.catalog.rows.flags[old]! & (Flag.shared | Flag.unlisted);
     if (old >= 0) this.#retire(old);
     const serial = this.#head.nextSerial++;
     this.#unwritten.set(serial, atom);
     this.version++;
-    return this.catalog.add(atom, key, serial, kept | (isOwn ? Flag.own : 0));
+    this.catalog.add(atom, key, serial, kept | (isOwn ? Flag.own : 0));
   }
 
   /** The text of all its versions leaves the disk with the next commit. */
   remove(row: number): void {
+    this.progress.knownUntil = Math.max(this.progress.knownUntil, this.catalog.rows.created[row]!);
     this.#retire(row);
     for (const version of this.catalog.links.all(this.catalog.rows.key[row]!, Link.self)) this.wipe(version);
   }
@@ -107,7 +116,7 @@ export class Store {
   async read(serials: readonly number[]): Promise<(Atom | undefined)[]> {
     const unwritten = serials.map((serial) => this.#unwritten.get(serial));
     const ids = uniq(serials.filter((_, at) => !unwritten[at]).map(segmentOf));
-    const found = ids.length > 0 ? await this.#database.segments.bulkGet(ids) : [];
+    const found = ids.length > 0 ? await readSegments(this.#database, ids) : [];
     const segments = new Map(ids.map((id, at) => [id, found[at]]));
     return serials.map((serial, at) => unwritten[at] ?? this.#unpack(segments.get(segmentOf(serial)), serial));
   }

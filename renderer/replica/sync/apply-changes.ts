@@ -2,6 +2,7 @@ import { isEqual } from 'es-toolkit';
 import { type Atom, PRIVATE_TYPE } from '#shared/worklyn/atom.ts';
 import type { Change } from '#shared/worklyn/sync-client.ts';
 import { Flag } from '../store/catalog.ts';
+import type { Store } from '../store/store.ts';
 import { doubtBelow, withdraw } from './access.ts';
 import { isOwn, keep, type SyncContext, setAside, spoilPages, touch, withoutSecret } from './context.ts';
 import { planShared, planTree } from './plan.ts';
@@ -18,7 +19,16 @@ interface Circumstances {
   hasGaps: boolean;
   /** A listing may have been read while a tree was deleted for a moment. */
   overlapsListings: boolean;
-  newest: number;
+}
+
+async function isRepeat(store: Store, row: number, atom: Atom): Promise<boolean> {
+  if (store.catalog.rows.updated[row] !== Date.parse(atom.updated)) return false;
+  return isEqual(await store.readRows([row]), [withoutSecret(atom)]);
+}
+
+/** `created` can be set by a writer, and says nothing when that writer's clock was ahead. */
+function isUnseen({ progress }: Store, { created, updated }: Atom): boolean {
+  return Date.parse(created) > progress.knownUntil && Date.parse(created) <= Date.parse(updated);
 }
 
 /**
@@ -30,26 +40,22 @@ async function applyAtom(context: SyncContext, atom: Atom, circumstances: Circum
   const { catalog } = store;
   const key = catalog.keyOf(atom.id);
   const row = catalog.find(key);
-  const isRepeat =
-    row >= 0 &&
-    catalog.rows.updated[row] === Date.parse(atom.updated) &&
-    isEqual(await store.readRows([row]), [withoutSecret(atom)]);
-  const mayHideMore = circumstances.hasGaps || isRepeat;
-  const isNew = row < 0 || catalog.has(row, Flag.doubted);
-  const isJustMade = row < 0 && Date.parse(atom.created) > circumstances.newest;
-  const hasOtherRole = row >= 0 && !catalog.hasRole(row, atom.role);
+  // All of an own tree is always in the feed, so only a listing can have missed a part of it.
+  const isExposed = !isOwn(context, atom) || circumstances.overlapsListings;
+  const mayHideMore = isExposed && (circumstances.hasGaps || (await isRepeat(store, row, atom)));
+  const isChanged = row < 0 || catalog.has(row, Flag.doubted) || !catalog.hasRole(row, atom.role);
+  const isJustMade = row < 0 && !mayHideMore && (context.isMadeHere(atom.id) || isUnseen(store, atom));
   keep(context, atom, key);
   touch(context, key);
 
-  const needsTree = isOwn(context, atom)
-    ? (isNew && !(isJustMade && atom.created === atom.updated)) || (mayHideMore && circumstances.overlapsListings)
-    : isNew || hasOtherRole || mayHideMore;
-  if (!needsTree) return;
-  if (!isJustMade) spoilPages(context);
-  doubtBelow(store, key);
+  if (!isChanged && !mayHideMore) return;
+  if (isJustMade && (isOwn(context, atom) || context.isMadeHere(atom.id))) return;
   planTree(store, atom);
-  const isPlainAddition = isJustMade && !mayHideMore && catalog.findId(atom.parent) >= 0;
-  if (!isOwn(context, atom) && !isPlainAddition) planShared(store);
+  doubtBelow(store, key);
+  // Another's new atom under a held one may have been moved in with a tree, but changes no access around it.
+  if (isJustMade && catalog.findId(atom.parent) >= 0) return;
+  spoilPages(context);
+  if (!isOwn(context, atom)) planShared(store);
 }
 
 /** The changes, the reads that they call for and the cursor make one transaction. */
@@ -61,12 +67,12 @@ export function applyChanges(
   return store.transact(async () => {
     const { progress } = store;
     const overlapsListings = store.jobs.get('head') !== undefined || (progress.cursor ?? 0) < progress.listedUntil;
-    const circumstances = { hasGaps, overlapsListings, newest: progress.newest };
+    const circumstances = { hasGaps, overlapsListings };
     for (const { atom, gone } of changes) {
       if (!atom) await withdraw(context, gone!, 'gone');
       else if (atom.deleted) await withdraw(context, atom.id, 'deleted');
       else if (atom.type !== PRIVATE_TYPE) await applyAtom(context, atom, circumstances);
-      if (atom?.deleted) progress.newest = Math.max(progress.newest, Date.parse(atom.updated));
+      if (atom?.deleted) progress.knownUntil = Math.max(progress.knownUntil, Date.parse(atom.created));
     }
     setAside(context, malformed);
     progress.cursor = cursor;

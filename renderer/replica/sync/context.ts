@@ -17,6 +17,8 @@ export interface SyncContext {
   transport: Transport;
   userId: string;
   watches: Set<Watch>;
+  /** A pending edit creates this atom, so it comes with no tree. */
+  isMadeHere(id: string): boolean;
 }
 
 export const SECRET_TYPE = 'secret';
@@ -34,9 +36,7 @@ export function serverNow(store: Store): number {
 }
 
 export function keep(context: SyncContext, atom: Atom, key: number): void {
-  const { store } = context;
-  const row = store.put(withoutSecret(atom), key, isOwn(context, atom));
-  store.progress.newest = Math.max(store.progress.newest, store.catalog.rows.updated[row]!);
+  context.store.put(withoutSecret(atom), key, isOwn(context, atom));
 }
 
 export function touch({ watches }: SyncContext, key: number): void {

@@ -49,12 +49,12 @@ export function planFullRead(context: SyncContext, head: number): void {
   for (const row of catalog.where((row) => catalog.has(row, Flag.live))) store.setFlag(row, Flag.doubted, true);
   // Pending edits may be waiting for a check.
   for (const job of [...jobs.upTo(Priority.sweep)]) if (job.kind !== 'check') jobs.end(nameOf(job));
-  const newest = serverNow(store) + CLOCK_DOUBT_MS;
+  const knownUntil = serverNow(store) + CLOCK_DOUBT_MS;
   Object.assign(store.progress, {
     cursor: head,
     followedFrom: head,
     listedUntil: head,
-    newest,
+    knownUntil,
     indexedAt: -1,
     setAside: [],
   });

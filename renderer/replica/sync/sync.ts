@@ -22,10 +22,7 @@ export interface SyncTimings {
   backoff: { firstMs: number; longestMs: number };
 }
 
-export interface SyncOptions {
-  store: Store;
-  transport: Transport;
-  userId: string;
+export interface SyncOptions extends Omit<SyncContext, 'watches'> {
   signal: AbortSignal;
   timings: SyncTimings;
   /** The store, the queue or the connection may have changed; `batch` is what the feed brought. */
@@ -59,7 +56,7 @@ function withClockReading(transport: Transport, { progress }: Store): Transport 
 export function startSync(options: SyncOptions): Sync {
   const { store, signal, timings, onProgress, onFault } = options;
   const transport = withClockReading(options.transport, store);
-  const context: SyncContext = { store, transport, userId: options.userId, watches: new Set() };
+  const context: SyncContext = { ...options, transport, watches: new Set() };
   const backoff = createBackoff(timings.backoff);
   let listings = new AbortController();
   let round = new AbortController();

@@ -56,6 +56,10 @@ export class PendingEdits {
     return Array.from(this.#keysById.get(id) ?? [], (key) => this.#byKey.get(key)!).sort((a, b) => a.seq - b.seq);
   }
 
+  creates(id: string): boolean {
+    return this.#keysById.has(id) && this.of(id).some(({ isNew }) => isNew);
+  }
+
   /** Those that the server has, and that wait for the replica. */
   applied(): ShownEdit[] {
     return this.#byKey

@@ -25,7 +25,7 @@ export interface Snapshot {
 
 export interface View {
   store: Store;
-  snapshot(): Promise<Snapshot>;
+  look<Value>(use: (snapshot: Snapshot) => Value | Promise<Value>): Promise<Value>;
   /** Lets go of what is only there for speed. */
   rest(): void;
 }
@@ -106,7 +106,7 @@ export function createView(store: Store, overlay: Overlay): View {
 
   return {
     store,
-    async snapshot() {
+    async look(use) {
       while (refreshing || !overlay.isCurrent) {
         refreshing ??= overlay.refresh().finally(() => {
           refreshing = undefined;
@@ -114,15 +114,16 @@ export function createView(store: Store, overlay: Overlay): View {
         });
         await refreshing;
       }
-      return takeSnapshot();
+      return use(takeSnapshot());
     },
     rest: () => cache.clear(),
   };
 }
 
 export async function getMany(view: View, ids: readonly string[]): Promise<(ShownAtom | undefined)[]> {
-  const { confirmed, find, read } = await view.snapshot();
-  const atoms = await read(ids.map((id) => find(confirmed.keyOf(id))).filter((place) => place >= 0));
+  const atoms = await view.look(({ confirmed, find, read }) =>
+    read(ids.map((id) => find(confirmed.keyOf(id))).filter((place) => place >= 0)),
+  );
   const byId = new Map(atoms.map((atom) => [atom.id, atom]));
   return ids.map((id) => byId.get(id));
 }
