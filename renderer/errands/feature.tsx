@@ -1,9 +1,10 @@
 import { Laptop, Pause, Play, Plus, SquareTerminal } from 'lucide-react';
-import { lazy, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { useMain } from '#renderer/app/main-state.ts';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { isOver } from '#shared/worklyn/errand.ts';
@@ -34,10 +35,10 @@ function SidebarEntries(): ReactNode {
 
 export const feature: Feature = {
   routes: [
-    { path: '/errands', component: lazy(() => import('./history-screen.tsx')) },
-    { path: '/errands/new', component: lazy(() => import('./new-errand-screen.tsx')) },
-    { path: '/errands/:id', component: lazy(() => import('./run-screen.tsx')) },
-    { path: '/computer', component: lazy(() => import('./computer-screen.tsx')) },
+    { path: '/errands', component: onDemand(() => import('./history-screen.tsx')) },
+    { path: '/errands/new', component: onDemand(() => import('./new-errand-screen.tsx')) },
+    { path: '/errands/:id', component: onDemand(() => import('./run-screen.tsx')) },
+    { path: '/computer', component: onDemand(() => import('./computer-screen.tsx')) },
   ],
   sidebar: { agents: SidebarEntries },
   commands: [

@@ -81,7 +81,7 @@ export function TrustedSection(): ReactNode {
   const { trusted } = useMain('computer').settings;
   if (trusted.length === 0) return null;
   return (
-    <Section title="Trusted folders" hint="An agent may run the plugins kept in these folders.">
+    <Section title="Trusted folders" hint="Agents may follow the plugins, settings and links in these folders.">
       <Card>
         {trusted.map((path) => (
           <Row key={path}>

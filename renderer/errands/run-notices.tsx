@@ -50,7 +50,7 @@ export function WaitNotice({ run }: { run: Run }): ReactNode {
 }
 
 async function trustAndRunAgain(run: Run): Promise<void> {
-  const detail = `Code kept in ${run.folder} will run with your own rights, outside any limit on the agent.`;
+  const detail = `Agents will then follow the plugins, settings and links in ${run.folder}, with your own rights and outside any limit.`;
   if (!(await confirm({ title: 'Trust this folder?', detail, action: 'Trust and run again', danger: true }))) return;
   const trusted = await call('errands.trustFolderOf', { id: run.id });
   await toastFailure(trusted.ok ? runAgain(run) : trusted);

@@ -58,10 +58,11 @@ test('errands', async ({ server, launch, machine }) => {
     idleMs: 60_000,
     onEvent: ({ type }) => Object.assign(eventAt, { [type]: now() }),
   });
-  let answeredAt = 0;
+  const heardAt = { directories: 0, devices: 0, work: 0 };
   subscribe('http.server.request.start', ({ request }: any) => {
-    if (request.method === 'PUT' && request.url.includes('/directories/'))
-      request.once('end', () => (answeredAt = now()));
+    const note = () => Object.assign(heardAt, { [request.url.split('/')[2]]: now() });
+    if (request.method === 'PUT') request.once('end', note);
+    else if (request.url.startsWith('/errand/work/')) note();
   });
   await app.electron.evaluate(() => {
     process.getBuiltinModule('diagnostics_channel').subscribe('child_process', ({ process: child }: any) => {
@@ -96,7 +97,7 @@ test('errands', async ({ server, launch, machine }) => {
       text = await (await transport(`/errand/directories/${device}?${new URLSearchParams({ path: large })}`)).text();
     });
     expect(JSON.parse(text).directories).toHaveLength(ENTRIES);
-    return { ours: answeredAt - eventAt.browse, asker, peer };
+    return { ours: heardAt.directories - eventAt.browse, asker, peer };
   });
 
   const stops = await collect(ROUNDS, async (round) => {
@@ -109,6 +110,20 @@ test('errands', async ({ server, launch, machine }) => {
     await whenTrue(() => bare.runs().length > SPAWNS + round);
     return { ours, peer: await timed(() => child.kill() && once(child, 'exit')) };
   });
+  const wakes = await collect(ROUNDS, async () => {
+    await expect.poll(async () => (await app.status()).device.live).toBe(true);
+    const begun = now();
+    await app.wake();
+    await whenTrue(() => Math.min(heardAt.devices, heardAt.work) > begun);
+    return { ours: now() - begun };
+  });
+
+  await app.electron.evaluate(() => {
+    globalThis.stalls = process.getBuiltinModule('perf_hooks').monitorEventLoopDelay();
+    globalThis.stalls.enable();
+  });
+  await reaches(await ask('do:flood 200'), 'done');
+  const stall = await app.electron.evaluate(() => globalThis.stalls.max / 1e6);
   expect(agent.survivors()).toEqual([]);
   watching.abort();
 
@@ -124,5 +139,7 @@ test('errands', async ({ server, launch, machine }) => {
     row('`browse` event to its answer, 10,000 folders, median', listings, median, (peer) => 2 * peer + 20),
     row("The asker's whole wait for that listing, median", listings, median, undefined, 'asker'),
     row('Stop to a dead tree, p95', stops, p95, () => 1000),
+    row('Wake to heartbeat and work stream, p95', wakes, p95, () => 2000),
+    { measure: 'Longest stall of the main process while an agent prints 200 MB', unit: 'ms', ours: stall },
   ]);
 });

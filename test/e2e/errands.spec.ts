@@ -66,7 +66,9 @@ test('a newcomer runs the built-in agent in one click, and with curl', async ({ 
   expect(command).not.toContain(readFileSync(local.tokenFile, 'utf8'));
   const { stdout } = await promisify(execFile)('/bin/sh', ['-c', command], { env: { PATH: tools } });
   expect(stdout).toMatch(/proof\.md[\s\S]*"status":"done"/);
-  expect((await app.notifications()).map(({ title }) => title)).toEqual(['Errand done', 'Errand done']);
+  await expect
+    .poll(async () => (await app.notifications()).filter(({ title }) => title === 'Errand done'))
+    .toHaveLength(2);
 });
 
 test('an errand from the window: pick a folder, watch it, reply, stop, run again, read offline', async ({
@@ -212,4 +214,42 @@ test('errands go to another computer and to the cloud; an undelivered answer is 
   await app.go(`/errands/${await account.ask('do:say Only here')}`);
   await expect(page.getByText(/^Undelivered/)).toBeVisible();
   await expect(answer(page)).toContainText('Only here');
+});
+
+test('a folder with plugins is refused until it is trusted, and a handed-over run links to its origin', async ({
+  account,
+  machine,
+}) => {
+  const lines = [
+    { type: 'text', part: { text: 'Trusted' } },
+    { type: 'step_finish', part: { reason: 'stop' } },
+  ];
+  const turn = lines.map((line) => `echo '${JSON.stringify(line)}'`).join('; ');
+  const script = `#!/bin/sh\nif [ "$1" = run ]; then cat >/dev/null; ${turn}; else echo provider/model; fi\n`;
+  writeFileSync(join(machine.agentPath, 'opencode'), script, { mode: 0o755 });
+  mkdirSync(join(account.folder, '.opencode'));
+  const app = await account.open();
+  const { page } = app;
+  await account.ready();
+  const request = {
+    prompt: 'Hello',
+    where: 'local',
+    agent: 'opencode',
+    device: (await app.status()).device.id,
+    folder: account.folder,
+  };
+  const origin = { kind: 'atom', atomId: 'task-1', atomType: 'task' };
+  const { value } = await app.call('errands.start', {
+    workspaceId: (await app.state('workspaces')).shownId,
+    request,
+    origin,
+  });
+  await app.go(`/errands/${value.id}`);
+  await button(page, 'Trust this folder…').click();
+  await button(page, 'Trust and run again').click();
+  await expect(answer(page)).toContainText('Trusted');
+  await expect(page.getByRole('link', { name: 'Open the task' })).toHaveAttribute('href', /\/atom\/task-1$/);
+  await app.go('/computer');
+  await button(page, `Stop trusting ${account.folder}`).click();
+  await expect.poll(async () => (await app.state('computer')).settings.trusted).toEqual([]);
 });
