@@ -41,6 +41,6 @@ export function Background(): ReactNode {
   useGoToKeys();
   useFollowRenames();
   useShortcut('c', () => startCreating(LISTS.find(({ name }) => location.hash === `#/list/${name}`)));
-  useShortcut('z', () => undoLast(replica));
+  useShortcut('mod+z', () => undoLast(replica));
   return <Dialogs />;
 }

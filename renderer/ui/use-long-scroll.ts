@@ -28,8 +28,9 @@ export function useLongScroll(scroller: RefObject<HTMLElement | null>, height: n
   const barTop = isScaled ? Math.round(top / scale) : top;
 
   function scrollTo(next: number): void {
-    setTop(next);
-    scroller.current?.scrollTo({ top: Math.round(next / scale) });
+    const element = scroller.current as HTMLElement;
+    element.scrollTo({ top: Math.round(next / scale) });
+    setTop(isScaled ? next : element.scrollTop);
   }
 
   const placeBar = useEffectEvent(() => scrollTo(wantedTop));
@@ -56,7 +57,8 @@ export function useLongScroll(scroller: RefObject<HTMLElement | null>, height: n
 
   function onScroll(): void {
     const { scrollTop } = scroller.current as HTMLElement;
-    if (Math.abs(scrollTop - barTop) >= 1) setTop(scrollTop * scale);
+    const isEcho = isScaled && Math.abs(scrollTop - barTop) < 1;
+    setTop(isEcho ? top : scrollTop * scale);
   }
 
   return { top, viewHeight, elementHeight, shift: barTop - top, scrollTo, onScroll };

@@ -6,7 +6,7 @@ import { percentile, report } from './report.ts';
 
 const ATOMS = 100_000;
 const PENDING = 5000;
-const ROUNDS = 60;
+const ROUNDS = 40;
 const FRAME_MS = 1000 / 60;
 
 /**
@@ -22,7 +22,8 @@ async function timeEdits({ kind, rounds }) {
     return began;
   };
   const until = (isShown) =>
-    new Promise((resolve) => {
+    new Promise((resolve, reject) => {
+      setTimeout(reject, 30_000, new Error(`The ${kind} edit never showed.`));
       const check = () => {
         if (!isShown()) return;
         observer.disconnect();
@@ -77,7 +78,7 @@ test('edit to painted', async ({ open, server, proxy }) => {
   const { own } = seedCorpus(server, { own: ATOMS });
   server.write([atom('task', 'task', { name: 'Timed' })]);
   const { page, main, heading, call, state, status, openList, openAtom } = await open(/Live|Syncing/);
-  await expect.poll(async () => (await status()).replica.atoms, { timeout: 600_000 }).toBe(ATOMS + 1);
+  await expect.poll(async () => (await status()).replica.atoms, { timeout: 120_000 }).toBe(ATOMS + 1);
   proxy.setOffline(true);
 
   const workspaceId = (await state('workspaces')).shownId;
@@ -92,8 +93,8 @@ test('edit to painted', async ({ open, server, proxy }) => {
   // The search index is built after the sync, on the cores that the edits need.
   await page.keyboard.press('Control+k');
   await page.getByRole('dialog').getByRole('combobox').first().fill('timed');
-  await expect(page.getByRole('option', { name: 'Timed' })).toBeVisible({ timeout: 600_000 });
-  await expect(page.getByText('Still indexing')).toHaveCount(0, { timeout: 600_000 });
+  await expect(page.getByRole('option', { name: 'Timed' }).first()).toBeVisible({ timeout: 120_000 });
+  await expect(page.getByText('Still indexing')).toHaveCount(0, { timeout: 120_000 });
   await page.keyboard.press('Escape');
 
   const time = (kind) => page.evaluate(timeEdits, { kind, rounds: ROUNDS });

@@ -34,7 +34,7 @@ test('every list and view works offline after a restart', async ({ open, server,
   server.seed([{ id: 'gadget', type: 'from_the_future', created: TIME, updated: TIME, ...gadget }]);
   await (await open()).quit();
   proxy.setOffline(true);
-  const { page, main, rows, heading, section, field, openList, openAtom } = await open(/Offline since \d/);
+  const { page, main, rows, heading, section, field, go, openList, openAtom } = await open(/Offline since \d/);
   const link = (name, within = main) => within.getByRole('link', { name }).first();
 
   await test.step('lists', async () => {
@@ -95,7 +95,16 @@ test('every list and view works offline after a restart', async ({ open, server,
     await expect(section('Contacts').getByRole('link')).toHaveText(['designer@example.com']);
     await openAtom('room');
     await expect(main.getByRole('article')).toHaveText([/Designer.*Hello/, /You.*Welcome/]);
+    await main
+      .locator('input[type=file]')
+      .setInputFiles({ name: 'map.txt', mimeType: 'text/plain', buffer: Buffer.from('North') });
+    await expect(link('map.txt')).toBeVisible();
     await expectAccessible(page);
+  });
+
+  await test.step('a file', async () => {
+    await link('map.txt').click();
+    await expect(main).toContainText('North');
   });
 
   await test.step('a secret is masked, and a missing item is explained', async () => {
@@ -103,7 +112,7 @@ test('every list and view works offline after a restart', async ({ open, server,
     await expect(main).toContainText('This is a secret');
     expect(await page.content()).not.toContain('swordfish');
     await expect(main.getByLabel('Ask about this')).toHaveCount(0);
-    await page.evaluate(() => Object.assign(location, { hash: '/atom/nowhere' }).hash);
+    await go('/atom/nowhere');
     await expect(main).toContainText('It is not on this computer');
   });
 });
@@ -195,7 +204,8 @@ test('a long list works by keyboard, and keeps its place and filter', async ({ o
     await keyboard.press('Delete');
     await expect(focused).toHaveText(name(299));
     await expect.poll(() => [server.atom('t297').status, server.atom('t298').deleted]).toEqual(['done', true]);
-    await keyboard.type('zz');
+    await keyboard.press('Control+z');
+    await keyboard.press('Control+z');
     await expect(main).toContainText('301 items');
     await expect
       .poll(() => [server.atom('t297').status, server.atom('t298').deleted ?? false])

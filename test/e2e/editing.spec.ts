@@ -106,7 +106,7 @@ test('a day of work offline shows at once, and reaches the server', async ({ ope
     server.write([atom('later', 'task', { name: 'Later', parent: openId(page) })]);
     await expect(section('Subtasks').getByRole('link')).toHaveText(['Later']);
     proxy.setOffline(true);
-    await keyboard.press('z');
+    await keyboard.press('Control+z');
     await section('Subtasks').getByRole('link', { name: 'Plant out' }).click();
     await expect(heading).toHaveText('Plant out');
     proxy.setOffline(false);

@@ -1,25 +1,34 @@
 import { MessagesSquare } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { AttachButton } from '#renderer/files/attach-zone.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { plural } from '#renderer/ui/format.ts';
-import { Section } from '#renderer/ui/layout.tsx';
+import { Row, Section } from '#renderer/ui/layout.tsx';
 import { EmptyState, Loading } from '#renderer/ui/states.tsx';
 import { type Atom, canWrite } from '#shared/worklyn/atom.ts';
 import { Composer } from '../edit/composer.tsx';
 import { creation } from '../edit/patches.ts';
-import { readThread } from '../model/thread.ts';
-import { useAnswer } from '../use-replica.ts';
+import { foreseeThread, readThread } from '../model/thread.ts';
+import { FILE_TYPES } from '../model/types.ts';
+import { useAnswer, useList } from '../use-replica.ts';
+import { AtomLink } from './atom-link.tsx';
 import styles from './conversation.module.css';
 import { Message } from './message.tsx';
 
 const PAGE = 30;
+const LATEST_FILES = 3;
 
 /** `undefined` while loading, and `null` when there are none. */
 function useMessages(id: string): ReactNode {
   const { userId } = useWorkspace();
   const [limit, setLimit] = useState(PAGE);
-  const thread = useAnswer(`${limit}/${id}`, (replica) => readThread(replica, { id, userId, limit }));
+  const query = { id, userId, limit };
+  const thread = useAnswer(
+    `${limit}/${id}`,
+    (replica) => readThread(replica, query),
+    (shown, edit) => foreseeThread(shown, query, edit),
+  );
   if (!thread) return undefined;
   if (thread.total === 0) return null;
   const earlier = thread.total - thread.messages.length;
@@ -65,6 +74,7 @@ export function Thread({ of, isOpen }: { of: Atom; isOpen: boolean }): ReactNode
 /** A room fills the page. Its scroller runs from the bottom, and so stays on the latest message. */
 export function Conversation({ room }: { room: Atom }): ReactNode {
   const messages = useMessages(room.id);
+  const files = useList({ source: { kind: 'children', id: room.id }, types: FILE_TYPES, limit: LATEST_FILES });
   const scroller = useRef<HTMLElement>(null);
   return (
     <>
@@ -73,11 +83,15 @@ export function Conversation({ room }: { room: Atom }): ReactNode {
         {messages === undefined && <Loading />}
         {messages === null ? <EmptyState icon={MessagesSquare} title="No messages yet" /> : messages}
       </section>
-      {canWrite(room.role) && (
-        <div className={styles.foot}>
-          <Reply to={room} onSend={() => scroller.current?.scrollTo({ top: 0 })} />
-        </div>
-      )}
+      <div className={styles.foot}>
+        {canWrite(room.role) && <Reply to={room} onSend={() => scroller.current?.scrollTo({ top: 0 })} />}
+        <Row className={styles.files}>
+          {canWrite(room.role) && <AttachButton parentId={room.id} />}
+          {files?.atoms.map((file) => (
+            <AtomLink key={file.id} atom={file} />
+          ))}
+        </Row>
+      </div>
     </>
   );
 }

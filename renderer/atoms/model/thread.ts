@@ -1,5 +1,6 @@
-import type { Replica, ShownAtom } from '#renderer/replica/api.ts';
+import type { ListQuery, NewEdit, Replica, ShownAtom } from '#renderer/replica/api.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
+import { foreseeFirst } from '../edit/foresee.ts';
 import { textAt } from './metadata.ts';
 import { titleOf } from './title.ts';
 
@@ -19,19 +20,37 @@ function bylineOf(message: Atom, author: Atom | undefined, userId: string): stri
   return writer === userId ? 'You' : (writer ?? 'Someone');
 }
 
-/** The latest `limit` messages under an atom, oldest first, and how many there are in all. */
-export async function readThread(
-  replica: Replica,
-  { id, userId, limit }: { id: string; userId: string; limit: number },
-): Promise<{ total: number; messages: ThreadMessage[] }> {
-  const source = { kind: 'children', id } as const;
-  const { total, atoms } = await replica.list({ source, types: ['message'], sort: 'created', limit });
+export interface ThreadQuery {
+  id: string;
+  userId: string;
+  limit: number;
+}
+
+/** The latest messages under an atom, oldest first, and how many there are in all. */
+export interface ThreadWindow {
+  total: number;
+  messages: ThreadMessage[];
+}
+
+function listQueryOf({ id, limit }: ThreadQuery): ListQuery {
+  return { source: { kind: 'children', id }, types: ['message'], sort: 'created', limit };
+}
+
+export async function readThread(replica: Replica, query: ThreadQuery): Promise<ThreadWindow> {
+  const { total, atoms } = await replica.list(listQueryOf(query));
   const ids = [...new Set(atoms.flatMap(({ refs }) => [refs?.author ?? [], refs?.file ?? []].flat()))];
   const named = ids.length > 0 ? await replica.getMany(ids) : [];
   const byId = new Map(named.map((atom) => [atom?.id, atom]));
   const messages = atoms.toReversed().map((message) => {
     const [author, file] = [byId.get(message.refs?.author), byId.get(message.refs?.file)];
-    return { message, author, file, byline: bylineOf(message, author, userId) };
+    return { message, author, file, byline: bylineOf(message, author, query.userId) };
   });
   return { total, messages };
+}
+
+export function foreseeThread(shown: ThreadWindow, query: ThreadQuery, edit: NewEdit): ThreadWindow {
+  const message = foreseeFirst(listQueryOf(query), edit);
+  if (!message) return shown;
+  const added = { message, byline: bylineOf(message, undefined, query.userId) };
+  return { total: shown.total + 1, messages: [...shown.messages, added].slice(-query.limit) };
 }
