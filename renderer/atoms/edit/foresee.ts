@@ -9,7 +9,7 @@ import { applyPatch } from '#shared/worklyn/patch.ts';
 function patched(atom: ShownAtom | undefined, { patch }: NewEdit): ShownAtom {
   return {
     role: 'owner',
-    ...applyPatch(atom, { ...patch, opId: patch.id }, new Date().toISOString()),
+    ...applyPatch(atom, patch, new Date().toISOString()),
     isPending: true,
   };
 }
