@@ -61,7 +61,7 @@ export function startSession(store: Store, options: SessionOptions): Session {
   let census = takeCensus(store);
   let censusVersion = store.version;
   let announcedVersion = store.version;
-  let wasReadingOwn = false;
+  let awaitsFirstIndex = store.progress.indexedAt < 0;
   let quietNotices = 0;
   let expiryTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -115,12 +115,14 @@ export function startSession(store: Store, options: SessionOptions): Session {
   }
 
   async function keepUp(): Promise<void> {
-    if (isReadingOwn(store.jobs)) return;
+    if (store.progress.cursor === null || isReadingOwn(store.jobs)) return;
     await store.commit();
     const { nextSerial, retiredCount } = store.committed;
     if (store.progress.indexedAt !== nextSerial + retiredCount) await indexer.catchUp().catch(onIndexFault);
-    store.progress.indexedAt = nextSerial + retiredCount;
-    publish();
+    sync.plan(() => {
+      store.progress.indexedAt = nextSerial + retiredCount;
+      publish();
+    });
     await compactIfDue(store, retiredCount);
     await store.commit();
     view.rest();
@@ -150,9 +152,9 @@ export function startSession(store: Store, options: SessionOptions): Session {
       }
       if (!store.isSaved) upkeep();
       publish();
-      const hasJustReadOwn = wasReadingOwn && !isReadingOwn(store.jobs);
-      wasReadingOwn = isReadingOwn(store.jobs);
-      if (hasJustReadOwn) {
+      if (isReadingOwn(store.jobs)) awaitsFirstIndex = true;
+      else if (awaitsFirstIndex && store.progress.cursor !== null) {
+        awaitsFirstIndex = false;
         publish.flush();
         keepUp().catch(onFault);
       }

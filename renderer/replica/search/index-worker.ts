@@ -12,7 +12,12 @@ async function openIndex(): Promise<TextIndex> {
     navigator.locks.request(self.name, () => new Promise(() => resolve(undefined))),
   );
   const [sqlite] = await Promise.all([initSqlite(), held]);
-  const options = { directory: self.name, initialCapacity: 3, forceReinitIfPreviouslyFailed: true };
+  const options = {
+    directory: self.name,
+    initialCapacity: 3,
+    forceReinitIfPreviouslyFailed: true,
+    preserveOnInitFailure: true,
+  };
   const pool = await whenReleased(() => sqlite.installOpfsSAHPoolVfs(options));
   return createTextIndex(new pool.OpfsSAHPoolDb('/index'));
 }

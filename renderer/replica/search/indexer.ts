@@ -86,7 +86,7 @@ export function createIndexer(store: Store, host: IndexHost, restMs: number, sig
 
   function start(): Run {
     const end = new AbortController();
-    const index = host.start(end.signal);
+    const index = host.start(end);
     return { index, end, watermark: index.open(store.committed.seed) };
   }
 

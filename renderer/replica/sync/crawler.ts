@@ -38,7 +38,9 @@ export function createCrawler(context: SyncContext, options: CrawlerOptions): Cr
   function nextJob(): Job | undefined {
     const firstIdle = (priority: number): Job | undefined => jobs.upTo(priority).find((job) => !running.has(job));
     const urgent = firstIdle(Priority.roots) ?? (splitSlice(jobs) ? firstIdle(Priority.roots) : undefined);
-    const job = urgent ?? firstIdle(running.size > 0 ? Priority.unlikelyMembers : Priority.sweep);
+    // Own atoms are made searchable before the crawl takes the processor.
+    if (urgent || store.progress.indexedAt < 0) return urgent;
+    const job = firstIdle(running.size > 0 ? Priority.unlikelyMembers : Priority.sweep);
     return job?.kind === 'sweep' && (store.progress.cursor ?? 0) < store.progress.listedUntil ? undefined : job;
   }
 

@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from '@playwright/test';
+import { setTimeout as delay } from 'node:timers/promises';
+import { isMatch } from 'es-toolkit/compat';
 
 /** Gives `performance.now()` when the status first fits. */
 export async function whenStatus(read, wanted) {
-  await expect.poll(read, { intervals: [40], timeout: 0 }).toMatchObject(wanted);
+  // `expect.poll` would cost the server, which shares this process, a good part of its time.
+  while (!isMatch(await read(), wanted)) await delay(40);
   return performance.now();
 }
 
