@@ -10,7 +10,7 @@ import type { Store } from './store/store.ts';
 import { serverNow } from './sync/context.ts';
 import { isReadingOwn } from './sync/own-listing.ts';
 import { planSweep } from './sync/plan.ts';
-import { type Sync, type SyncTimings, startSync } from './sync/sync.ts';
+import { type Sync, type SyncOptions, type SyncTimings, startSync } from './sync/sync.ts';
 import { Overlay } from './view/overlay.ts';
 import type { PendingEdits } from './view/pending-edits.ts';
 import { createReleaser, type Releaser } from './view/release.ts';
@@ -35,7 +35,7 @@ export type Notice =
   | { type: 'feed'; types: string[] }
   | { type: 'release'; keys: string[] };
 
-export interface SessionOptions {
+export interface SessionOptions extends Pick<SyncOptions, 'pause'> {
   userId: string;
   transport: Transport;
   indexHost: IndexHost;

@@ -1,8 +1,7 @@
 import { createBackoff } from '#shared/http/backoff.ts';
 import { OPENING_STATUS } from '#shared/ipc/replica.ts';
-import { messageOf } from '#shared/result.ts';
+import { failure, messageOf } from '#shared/result.ts';
 import { type Session, type SessionOptions, startSession } from './session.ts';
-import { takeCensus } from './status.ts';
 import { DamagedStoreError, defineDatabase, readDatabase } from './store/database.ts';
 import { Store } from './store/store.ts';
 
@@ -10,7 +9,7 @@ const STABLE_AFTER_MS = 60_000;
 /** One failure to open may be passing. */
 const TRIES_BEFORE_REBUILD = 2;
 
-export interface SupervisorOptions extends Omit<SessionOptions, 'onFault'> {
+export interface SupervisorOptions extends Omit<SessionOptions, 'onFault' | 'pause'> {
   databaseName: string;
 }
 
@@ -34,7 +33,7 @@ export function superviseStore(options: SupervisorOptions): WithSession {
   let current = Promise.withResolvers<Session & Pick<SessionOptions, 'signal' | 'onFault'>>();
   let failedOpenings = 0;
   let isDamaged = false;
-  let atoms = 0;
+  let pause: SessionOptions['pause'];
 
   /** Resolves with what went wrong. */
   async function runOnce(): Promise<unknown> {
@@ -53,13 +52,12 @@ export function superviseStore(options: SupervisorOptions): WithSession {
       failedOpenings++;
       const { head, log } = await readDatabase(database);
       database.on('close', () => onFault(new Error('it was closed')));
-      const sessionOptions = { ...options, signal: ended.signal, onFault };
+      const sessionOptions = { ...options, pause, signal: ended.signal, onFault };
       const session = startSession(new Store(database, head, log), sessionOptions);
       failedOpenings = 0;
       current.resolve({ ...session, ...sessionOptions });
       onNotice({ type: 'change' });
       await fault.promise;
-      atoms = takeCensus(session.view.store).atoms;
     } catch (thrown) {
       if (isFull(thrown)) failedOpenings = 1;
       onFault(thrown);
@@ -74,9 +72,11 @@ export function superviseStore(options: SupervisorOptions): WithSession {
       const thrown = await runOnce();
       if (signal.aborted) return;
       isDamaged = thrown instanceof DamagedStoreError;
-      onNotice({ type: 'status', status: { ...OPENING_STATUS, atoms, state: 'offline', problem: problemOf(thrown) } });
-      if (performance.now() - startedAt > STABLE_AFTER_MS) backoff.reset();
-      await backoff.wait(signal);
+      if (performance.now() - startedAt > 2 * STABLE_AFTER_MS) backoff.reset();
+      pause = { problem: failure('store', problemOf(thrown)), until: backoff.wait(signal) };
+      if (failedOpenings === 0) continue;
+      onNotice({ type: 'status', status: { ...OPENING_STATUS, state: 'offline', problem: pause.problem.error } });
+      await pause.until;
     }
   }
 

@@ -259,3 +259,23 @@ test('an atom over the response limit is set aside, and the rest arrive', async 
   await expect.poll(rig.status, { timeout: 60_000 }).toMatchObject({ state: 'live', setAside: 1 });
   expect((await rig.ids()).sort()).toEqual(['after', 'before']);
 });
+
+test('a full disk is named, destroys nothing, and syncing goes on when there is room', async ({ rig }) => {
+  rig.server.write([rename('kept', 'Kept')]);
+  await rig.start();
+  await rig.untilLive();
+  // DevTools' quota override has no effect on this origin, so the error is raised by hand.
+  const worker = rig.page.workers().findLast((each) => each.url().includes('engine'));
+  await worker.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    globalThis.makeRoom = () => Object.assign(IDBObjectStore.prototype, { put }) && undefined;
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('No space left', 'QuotaExceededError');
+    };
+  });
+  rig.server.write([rename('later', 'Later')]);
+  await rig.until({ state: 'offline', atoms: 1, problem: expect.stringContaining('The disk is full') });
+  expect(await nameOf(rig, 'kept')).toBe('Kept');
+  await worker.evaluate(() => globalThis.makeRoom());
+  await rig.until({ state: 'live', atoms: 2 });
+});

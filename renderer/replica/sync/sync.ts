@@ -25,6 +25,8 @@ export interface SyncTimings {
 export interface SyncOptions extends Omit<SyncContext, 'watches'> {
   signal: AbortSignal;
   timings: SyncTimings;
+  /** After a fault of the store, syncing waits while what is held stays browsable. */
+  pause?: { problem: CallFailure; until: Promise<void> };
   /** The store, the queue or the connection may have changed; `batch` is what the feed brought. */
   onProgress(batch?: ChangeBatch): void;
   /** The server has just said that the feed holds nothing more. */
@@ -61,7 +63,7 @@ export function startSync(options: SyncOptions): Sync {
   let listings = new AbortController();
   let round = new AbortController();
   let isCaughtUp = false;
-  let problem: CallFailure | undefined;
+  let problem = options.pause?.problem;
   signal.addEventListener('abort', reconnect);
 
   async function save(): Promise<void> {
@@ -121,6 +123,7 @@ export function startSync(options: SyncOptions): Sync {
   }
 
   async function run(): Promise<void> {
+    await options.pause?.until;
     // Atoms may have expired while the app was not running.
     if (store.progress.cursor !== null) planSweep(store);
     for (; !signal.aborted; round = new AbortController()) await runRound();
