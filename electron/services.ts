@@ -44,9 +44,9 @@ export type Log = Record<'info' | 'warn' | 'error', (event: string, facts?: LogF
 export type LogFacts = Record<string, string | number | boolean | undefined>;
 
 export interface Desktop {
-  showWindow(route?: string): void;
-  /** A click opens `route`. Callers remember what they have announced. */
-  notify(notice: { title: string; body: string; route: string }): void;
+  showWindow(route?: string, workspaceId?: string): void;
+  /** A click opens `route`, in that workspace if one is named. Callers remember what they have announced. */
+  notify(notice: { title: string; body: string; route: string; workspaceId?: string }): void;
   confirm(question: { message: string; detail: string; action: string }): Promise<boolean>;
   pickFolder(): Promise<string | undefined>;
   /** Only the last segment of `suggestedName` is used; the user chooses the place. */

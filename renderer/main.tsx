@@ -1,6 +1,6 @@
 import './ui/base.css';
 import { createRoot } from 'react-dom/client';
-import { onEvent } from '#shared/ipc/client.ts';
+import { call, onEvent } from '#shared/ipc/client.ts';
 import { messageOf } from '#shared/result.ts';
 import { App } from './app/app.tsx';
 import { saveBeforeQuit } from './app/before-quit.ts';
@@ -11,7 +11,10 @@ import { shieldCompositions } from './ui/keyboard.ts';
 import { toast } from './ui/toast.tsx';
 
 shieldCompositions();
-onEvent('app.navigate', ({ route }) => navigate(route));
+onEvent('app.navigate', async ({ route, workspaceId }) => {
+  if (workspaceId) await call('workspaces.show', workspaceId);
+  navigate(route);
+});
 onEvent('app.quitting', saveBeforeQuit);
 // Nothing that the user asked for may fail in silence.
 window.addEventListener('unhandledrejection', ({ reason }) => {

@@ -13,14 +13,14 @@ export interface Registry extends Workspaces {
   add(summary: WorkspaceSummary, transport: (lane: Lane) => Transport): void;
   update(id: string, change: Partial<WorkspaceSummary>): void;
   reconnect(id: string): void;
-  signOut(id: string): Promise<void>;
+  signOut(id: string, choice: { erase: boolean }): Promise<void>;
 }
 
 interface Entry {
   workspace: Workspace;
   lifetime: AbortController;
   reconnectListeners: Set<() => void>;
-  signOutSteps: (() => Promise<void>)[];
+  signOutSteps: Parameters<Workspace['beforeSignOut']>[0][];
 }
 
 /** The open workspaces, whatever their kind. */
@@ -84,9 +84,9 @@ export function createRegistry(platform: Pick<Platform, 'profile' | 'relay' | 'p
       const all = store.getState().all.map((summary) => (summary.id === id ? { ...summary, ...change } : summary));
       if (!isEqual(all, store.getState().all)) store.setState({ all });
     },
-    async signOut(id) {
+    async signOut(id, choice) {
       const { signOutSteps, lifetime } = entryOf(id);
-      await Promise.allSettled(signOutSteps.splice(0).map((step) => step()));
+      await Promise.allSettled(signOutSteps.splice(0).map((step) => step(choice)));
       lifetime.abort();
       entries.delete(id);
       const all = store.getState().all.filter((summary) => summary.id !== id);

@@ -17,7 +17,7 @@ export interface ServerAccounts {
   signIn(choice: ServerChoice, token: string): Promise<Result<string>>;
   unlock(id: string): boolean;
   keepToken(id: string): void;
-  signOut(id: string): Promise<void>;
+  signOut(choice: { id: string; erase: boolean }): Promise<void>;
 }
 
 interface Parts extends Pick<Platform, 'fetchFor'> {
@@ -105,9 +105,9 @@ export function createServerAccounts({ fetchFor, file, secrets, registry }: Part
       secrets.save(name, reading.secret, { privateFile: true });
       registry.update(id, { tokenPlace: secrets.placeOf(name) });
     },
-    async signOut(id) {
+    async signOut({ id, erase }) {
       if (registry.get(id).kind !== 'server') throw new Error('Only an account on a server can be signed out.');
-      await registry.signOut(id);
+      await registry.signOut(id, { erase });
       endpoints.delete(id);
       secrets.remove(secretName(id));
       file.update({ accounts: otherAccounts(id) });

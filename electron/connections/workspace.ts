@@ -15,8 +15,8 @@ export interface Workspace {
   transport(lane: Lane): Transport;
   /** Fires when a retry is worth it now: on wake, on a new token, and when the local server has restarted. */
   onReconnect(listener: () => void): Unsubscribe;
-  /** Steps run while the token still works. */
-  beforeSignOut(step: () => Promise<void>): void;
+  /** Steps run while the token still works. With `erase`, the user wants no copy of the account left here. */
+  beforeSignOut(step: (choice: { erase: boolean }) => Promise<void>): void;
 }
 
 export interface Workspaces {

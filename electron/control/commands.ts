@@ -1,7 +1,8 @@
 import type { Check } from '#shared/ipc/app.ts';
 import { failure, messageOf, success } from '#shared/result.ts';
 import type { Control } from '../services.ts';
-import type { Command, Outcome } from './socket.ts';
+import type { Outcome } from './outcome.ts';
+import type { Command } from './socket.ts';
 
 export interface Commands extends Control {
   run(command: Command): Promise<Outcome>;

@@ -9,7 +9,8 @@ import { json } from 'node:stream/consumers';
 import { writeFileSync } from 'atomically';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
-import { failure, messageOf, type Result } from '#shared/result.ts';
+import { failure, messageOf } from '#shared/result.ts';
+import type { Outcome } from './outcome.ts';
 
 const commandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('status') }),
@@ -17,9 +18,6 @@ const commandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('export'), file: z.string() }),
 ]);
 export type Command = z.infer<typeof commandSchema>;
-
-/** What a command prints, and whether it then exits with 0. */
-export type Outcome = Result<string>;
 
 const addressFile = (profile: string): string => join(profile, 'control-address');
 

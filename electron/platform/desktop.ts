@@ -11,19 +11,19 @@ export function createDesktop(window: AppWindow, ipc: Ipc): Desktop {
   // A notification that is garbage collected loses its click handler.
   let notifications: Notification[] = [];
 
-  function showWindow(route?: string): void {
+  function showWindow(route?: string, workspaceId?: string): void {
     window.show();
-    if (route) ipc.emit('app.navigate', { route });
+    if (route) ipc.emit('app.navigate', { route, workspaceId });
   }
 
   return {
     showWindow,
     openLink,
-    notify({ title, body, route }) {
+    notify({ title, body, route, workspaceId }) {
       // Linux notification servers read the body as markup.
       const notification = new Notification({ title, body: process.platform === 'linux' ? escapeMarkup(body) : body });
       notifications = [notification, ...notifications].slice(0, KEPT_NOTIFICATIONS);
-      notification.on('click', () => showWindow(route)).show();
+      notification.on('click', () => showWindow(route, workspaceId)).show();
     },
     async confirm({ message, detail, action }) {
       const buttons = ['Cancel', action];

@@ -4,8 +4,6 @@ import { app, dialog } from 'electron';
 import { messageOf } from '#shared/result.ts';
 import { UnreadableFileError } from '../storage/json-file.ts';
 
-export const defaultProfile = (): string => join(app.getPath('appData'), app.name);
-
 /** Makes the profile private and moves Chromium's own state into it. Gives its real path. */
 export function enterProfile(folder: string): string {
   mkdirSync(folder, { recursive: true });

@@ -1,8 +1,7 @@
-import { type ReactNode, Suspense, use, useEffect, useRef } from 'react';
+import { type ReactNode, use, useEffect, useRef } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { SignInBanner } from '#renderer/settings/sign-in-banner.tsx';
 import { useShortcut } from '#renderer/ui/keyboard.ts';
-import { Loading } from '#renderer/ui/states.tsx';
 import { ErrorBoundary } from './error-boundary.tsx';
 import { FeaturesContext } from './features-context.ts';
 import { Parts } from './parts.tsx';
@@ -37,21 +36,17 @@ export function Shell(): ReactNode {
       >
         <SignInBanner />
         <ErrorBoundary resetKey={location}>
-          <Suspense fallback={<Loading />}>
-            <Switch>
-              {routes.map(({ path, component: Screen }) => (
-                <Route key={path} path={path}>
-                  <Screen />
-                </Route>
-              ))}
-              <Redirect to={routes[0]?.path ?? '/'} replace />
-            </Switch>
-          </Suspense>
+          <Switch>
+            {routes.map(({ path, component: Screen }) => (
+              <Route key={path} path={path}>
+                <Screen />
+              </Route>
+            ))}
+            <Redirect to={routes[0]?.path ?? '/'} replace />
+          </Switch>
         </ErrorBoundary>
       </main>
-      <Suspense>
-        <Parts of={(feature) => feature.Background} />
-      </Suspense>
+      <Parts of={(feature) => feature.Background} />
     </div>
   );
 }

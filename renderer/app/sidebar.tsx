@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import { type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { WorkspaceSwitcher } from '#renderer/settings/workspace-switcher.tsx';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Parts } from './parts.tsx';
@@ -13,18 +13,16 @@ export function Sidebar(): ReactNode {
         <IconButton small icon={ChevronLeft} label="Back" onClick={() => history.back()} />
         <IconButton small icon={ChevronRight} label="Forward" onClick={() => history.forward()} />
       </div>
-      <Suspense>
-        <div className={styles.entries}>
-          <Parts of={({ sidebar }) => sidebar?.top} />
-          <div className={styles.caption}>Agents</div>
-          <Parts of={({ sidebar }) => sidebar?.agents} />
-          <div className={styles.caption}>Workspace</div>
-          <Parts of={({ sidebar }) => sidebar?.workspace} />
-        </div>
-        <div className={styles.footer}>
-          <Parts of={({ sidebar }) => sidebar?.footer} />
-        </div>
-      </Suspense>
+      <div className={styles.entries}>
+        <Parts of={({ sidebar }) => sidebar?.top} />
+        <div className={styles.caption}>Agents</div>
+        <Parts of={({ sidebar }) => sidebar?.agents} />
+        <div className={styles.caption}>Workspace</div>
+        <Parts of={({ sidebar }) => sidebar?.workspace} />
+      </div>
+      <div className={styles.footer}>
+        <Parts of={({ sidebar }) => sidebar?.footer} />
+      </div>
     </nav>
   );
 }

@@ -22,7 +22,7 @@ export function SignOut({ workspace, onClose }: { workspace: WorkspaceSummary; o
   const unsent = useMain('outbox')[workspace.id]?.unsent ?? 0;
 
   const signOut = useAction(async () => {
-    await call('workspaces.signOut', workspace.id);
+    await call('workspaces.signOut', { id: workspace.id, erase });
     onClose();
     if (erase) await eraseCopy(workspace.id);
   });

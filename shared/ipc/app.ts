@@ -28,7 +28,7 @@ export const appMethods = {
 
 export type AppEvents = {
   /** A notification, a tray item or a menu item was clicked. */
-  'app.navigate': { route: string };
+  'app.navigate': { route: string; workspaceId?: string };
   'app.quitting': undefined;
 };
 

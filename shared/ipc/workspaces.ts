@@ -44,7 +44,7 @@ export const workspacesMethods = {
   'workspaces.unlock': method(workspaceId).returns<boolean>(),
   /** Moves a token that is only in memory to the keyring or, with none, to a private file. */
   'workspaces.keepToken': method(workspaceId).returns(),
-  'workspaces.signOut': method(workspaceId).returns(),
+  'workspaces.signOut': method(z.object({ id: workspaceId, erase: z.boolean() })).returns(),
 };
 
 export type WorkspacesStates = {

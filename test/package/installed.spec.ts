@@ -48,7 +48,7 @@ async function expectAllThreeJobs(machine, options) {
     await expect(page.getByRole('option', { name: /Zymurgy by the feed/ })).toBeVisible();
     await page.keyboard.press('Escape');
 
-    await page.getByRole('link', { name: /Local Irene/ }).click();
+    await page.getByRole('link', { name: /Local agent/ }).click();
     await page.getByRole('textbox', { name: 'Message' }).fill('Write plan.txt: draft');
     await page.keyboard.press('Enter');
     await page.getByRole('button', { name: 'Allow', exact: true }).click();

@@ -101,7 +101,7 @@ export async function launchApp(machine, options = {}) {
     state: (name) => page.evaluate(async (key) => (await globalThis.companion.snapshot())[key], name),
     /** What `--status` prints, without the cost of a second Electron. */
     async status() {
-      return JSON.parse((await sendCommand(machine.profile, { name: 'status' })).value);
+      return JSON.parse((await sendCommand(machine.profile, { name: 'status' }))?.value ?? '{}');
     },
     notifications: () => electron.evaluate(() => globalThis.notifications.map(({ title, body }) => ({ title, body }))),
     clickNotification: (index) => electron.evaluate((_, at) => globalThis.notifications.at(at).emit('click'), index),

@@ -1,0 +1,36 @@
+import { startConnections } from '../connections/start.ts';
+import type { Command } from '../control/socket.ts';
+import { addBasicChecks } from '../diagnostics/checks.ts';
+import { agentChecks } from '../errands/checks.ts';
+import type { LaunchOptions } from '../launch-options.ts';
+import { startOutboxForExport } from '../outbox/export.ts';
+import type { Shell } from '../platform/shell.ts';
+import { startReplica } from '../replica/start.ts';
+import { agentsOf } from './agents.ts';
+import { ireneAgentsOf } from './features.ts';
+
+const NO_STREAMS = {
+  name: 'Streams',
+  ok: false,
+  detail: 'The app is not running, so none is open.',
+  remedy: 'Start the app.',
+};
+
+/** Starts only what one command needs. Above all it takes no errand, since it quits in a moment. */
+export function startForCommand(platform: Shell, options: LaunchOptions, command: Command): void {
+  const connections = startConnections(platform, { ...options, headless: false });
+  const { workspaces } = connections;
+  if (command.name === 'export') {
+    startOutboxForExport({ platform, workspaces });
+    startReplica({ platform, workspaces });
+    platform.openReplicaOnly();
+    return;
+  }
+  addBasicChecks(platform, workspaces);
+  ireneAgentsOf(platform, connections, options);
+  platform.control.addChecks(async () => {
+    const agents = agentsOf(platform);
+    await agents.refresh();
+    return [NO_STREAMS, ...agentChecks(agents.getState())];
+  });
+}
