@@ -8,11 +8,15 @@ import type { Snapshot } from './view.ts';
 const LINKS = { children: Link.child, members: Link.member, referrers: Link.referrer } as const;
 
 type Compare = (a: number, b: number) => number;
+/** A filter and a tally over one catalog's word codes. */
+type Facet = { words: string[]; allowed: Uint8Array; counts: Uint32Array };
+type Tally = { total: number; types: Facet; statuses: Facet };
 
-/** `undefined` stands for every place, which is too many to spell out. */
-function candidatesOf(snapshot: Snapshot, source: ListSource): number[] | undefined {
+/** Room for the places of one list, which is filled and used with no `await` between. */
+let scratch = new Uint32Array();
+
+function placesOf(snapshot: Snapshot, source: Exclude<ListSource, { kind: 'all' }>): number[] {
   const { confirmed, pending } = snapshot;
-  if (source.kind === 'all') return undefined;
   if (source.kind === 'shared') {
     const rows = confirmed.where((row) => confirmed.has(row, Flag.live | Flag.shared));
     return rows.map((row) => snapshot.find(confirmed.rows.key[row]!));
@@ -26,13 +30,19 @@ function candidatesOf(snapshot: Snapshot, source: ListSource): number[] | undefi
   return [...dueIn(confirmed), ...dueIn(pending).map((row) => confirmed.size + row)];
 }
 
-/** A filter and a tally over one catalog's word codes. */
-function createFacet({ words }: Catalog, only?: readonly string[], except?: readonly string[]) {
+function shownOf(snapshot: Snapshot, source: ListSource): Uint8Array {
+  if (source.kind === 'all') return snapshot.shown;
+  const shown = new Uint8Array(snapshot.shown.length);
+  for (const place of placesOf(snapshot, source)) if (snapshot.isShown(place)) shown[place] = 1;
+  return shown;
+}
+
+function createFacet({ words }: Catalog, only?: readonly string[], except?: readonly string[]): Facet {
   const allowed = Uint8Array.from(words, (word) => Number((only?.includes(word) ?? true) && !except?.includes(word)));
   return { words, allowed, counts: new Uint32Array(words.length) };
 }
 
-function sumCounts(facets: ReturnType<typeof createFacet>[]): Record<string, number> {
+function sumCounts(facets: Facet[]): Record<string, number> {
   const sums = new Map<string, number>();
   for (const { words, counts } of facets) {
     for (const [code, count] of counts.entries())
@@ -67,35 +77,38 @@ function selectWindow(places: Uint32Array, offset: number, limit: number, compar
   return Array.from(places.subarray(offset, end)).sort(compare);
 }
 
-export async function listWindow(snapshot: Snapshot, query: ListQuery): Promise<ListWindow> {
-  const { confirmed, pending, isShown } = snapshot;
-  const { offset = 0, limit } = query;
-  const parts = [confirmed, pending].map((catalog) => ({
-    rows: catalog.rows,
-    types: createFacet(catalog, query.types, query.exceptTypes),
-    statuses: createFacet(catalog, query.statuses, query.exceptStatuses),
-  }));
-  const candidates = candidatesOf(snapshot, query.source);
-  const count = candidates?.length ?? confirmed.size + pending.size;
-  const places = new Uint32Array(limit > 0 ? count : 0);
+/** Tallies one catalog's shown rows, and appends the places of those that pass. This loop is most of a list's cost. */
+function scan(catalog: Catalog, shown: Uint8Array, firstPlace: number, query: ListQuery, places: Uint32Array): Tally {
+  const { size, rows } = catalog;
+  const { type, status } = rows;
+  const types = createFacet(catalog, query.types, query.exceptTypes);
+  const statuses = createFacet(catalog, query.statuses, query.exceptStatuses);
+  const { counts: typeCounts, allowed: allowedTypes } = types;
+  const { counts: statusCounts, allowed: allowedStatuses } = statuses;
   let total = 0;
-  for (let at = 0; at < count; at++) {
-    const place = candidates ? candidates[at]! : at;
-    if (!isShown(place)) continue;
-    const row = place < confirmed.size ? place : place - confirmed.size;
-    const { rows, types, statuses } = parts[place < confirmed.size ? 0 : 1]!;
-    types.counts[rows.type[row]!]!++;
-    if (!types.allowed[rows.type[row]!]) continue;
-    statuses.counts[rows.status[row]!]!++;
-    if (!statuses.allowed[rows.status[row]!]) continue;
-    if (limit > 0) places[total] = place;
-    total++;
+  for (let row = 0; row < size; row++) {
+    if (shown[firstPlace + row] === 0) continue;
+    typeCounts[type[row]!]!++;
+    if (allowedTypes[type[row]!] === 0) continue;
+    statusCounts[status[row]!]!++;
+    if (allowedStatuses[status[row]!] === 1) places[total++] = firstPlace + row;
   }
+  return { total, types, statuses };
+}
+
+export async function listWindow(snapshot: Snapshot, query: ListQuery): Promise<ListWindow> {
+  const { confirmed, pending } = snapshot;
+  const { offset = 0, limit } = query;
+  const shown = shownOf(snapshot, query.source);
+  if (scratch.length < shown.length) scratch = new Uint32Array(shown.length + 1024);
+  const ours = scan(confirmed, shown, 0, query, scratch);
+  const edited = scan(pending, shown, confirmed.size, query, scratch.subarray(ours.total));
+  const total = ours.total + edited.total;
   return {
     total,
     offset,
-    typeCounts: sumCounts(parts.map(({ types }) => types)),
-    statusCounts: sumCounts(parts.map(({ statuses }) => statuses)),
-    atoms: await snapshot.read(selectWindow(places.subarray(0, total), offset, limit, comparerOf(snapshot, query))),
+    typeCounts: sumCounts([ours.types, edited.types]),
+    statusCounts: sumCounts([ours.statuses, edited.statuses]),
+    atoms: await snapshot.read(selectWindow(scratch.subarray(0, total), offset, limit, comparerOf(snapshot, query))),
   };
 }

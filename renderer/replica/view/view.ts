@@ -1,10 +1,11 @@
 import type { Atom } from '#shared/worklyn/atom.ts';
 import type { AtomDetail, ShownAtom } from '../api.ts';
-import { type Catalog, Flag } from '../store/catalog.ts';
+import type { Catalog } from '../store/catalog.ts';
 import { Link, type LinkKind } from '../store/links.ts';
 import type { Store } from '../store/store.ts';
 import { SECRET_TYPE, serverNow, withoutSecret } from '../sync/context.ts';
 import type { Overlay } from './overlay.ts';
+import { findVisible, type Visibility } from './visibility.ts';
 
 const MAX_CACHED_ATOMS = 2000;
 
@@ -15,6 +16,8 @@ const MAX_CACHED_ATOMS = 2000;
 export interface Snapshot {
   confirmed: Catalog;
   pending: Catalog;
+  /** 1 at each place that is shown. */
+  shown: Uint8Array;
   isShown(place: number): boolean;
   /** -1 when that atom is not shown. */
   find(key: number): number;
@@ -34,31 +37,10 @@ function masked(atom: ShownAtom): ShownAtom {
   return atom.type === SECRET_TYPE ? { ...withoutSecret(atom), isMasked: true } : atom;
 }
 
-/** Marks the confirmed rows that an edited version stands in for, and the trees of pending deletes. */
-function findHidden(confirmed: Catalog, { catalog: pending, entries }: Overlay): Uint8Array {
-  const hidden = new Uint8Array(confirmed.size + pending.size);
-  const deletedKeys = new Set<number>();
-  for (const [key, { shown }] of entries) {
-    const row = confirmed.find(key);
-    if (row >= 0) hidden[row] = 1;
-    if (shown?.deleted) deletedKeys.add(key);
-  }
-  for (const key of deletedKeys) {
-    const row = pending.find(key);
-    if (row >= 0) hidden[confirmed.size + row] = 1;
-    for (const child of pending.linked(key, Link.child)) deletedKeys.add(pending.rows.key[child]!);
-    for (const child of confirmed.linked(key, Link.child)) {
-      if (!hidden[child]) deletedKeys.add(confirmed.rows.key[child]!);
-      hidden[child] = 1;
-    }
-  }
-  return hidden;
-}
-
 export function createView(store: Store, overlay: Overlay): View {
   const cache = new Map<number, Atom | undefined>();
   let refreshing: Promise<void> | undefined;
-  let hidden: Uint8Array | undefined;
+  let visibility: Visibility | undefined;
 
   /** Spares a list that is asked for again the wait behind a commit. */
   async function readCached(serials: number[]): Promise<Map<number, Atom | undefined>> {
@@ -78,18 +60,16 @@ export function createView(store: Store, overlay: Overlay): View {
     const { catalog: pending, atoms } = overlay;
     const { size } = confirmed;
     const now = serverNow(store);
-    if (overlay.entries.size > 0) hidden ??= findHidden(confirmed, overlay);
-    const mask = hidden;
-    const isShown = (place: number): boolean => {
-      const { flags, expires } = (place < size ? confirmed : pending).rows;
-      const row = place < size ? place : place - size;
-      return place >= 0 && (flags[row]! & Flag.live) !== 0 && expires[row]! > now && mask?.[place] !== 1;
-    };
+    if (!visibility || now < visibility.from || now >= visibility.until)
+      visibility = findVisible(confirmed, overlay, now);
+    const { shown } = visibility;
+    const isShown = (place: number): boolean => shown[place] === 1;
     const linked = (key: number, kind: LinkKind): number[] =>
       [...confirmed.links.all(key, kind), ...pending.links.all(key, kind).map((row) => size + row)].filter(isShown);
     return {
       confirmed,
       pending,
+      shown,
       isShown,
       linked,
       find: (key) => linked(key, Link.self)[0] ?? -1,
@@ -110,7 +90,7 @@ export function createView(store: Store, overlay: Overlay): View {
       while (refreshing || !overlay.isCurrent) {
         refreshing ??= overlay.refresh().finally(() => {
           refreshing = undefined;
-          hidden = undefined;
+          visibility = undefined;
         });
         await refreshing;
       }
