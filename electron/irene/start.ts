@@ -55,6 +55,11 @@ export function startIrene(platform: Services, agents: Agents, timings = TIMINGS
   agents.store.subscribe(followJournal);
   followJournal();
   platform.power.onWake(turns.reconnect);
+  platform.lifecycle.askBeforeQuit(() => {
+    const local = agents.store.getState().all.find(({ source }) => source === 'local');
+    const isRunning = journal.getState().turns.some(({ agentId }) => agentId === local?.id);
+    return isRunning ? `A turn of ${local?.name} is running, and quitting stops it.` : undefined;
+  });
   platform.lifecycle.onQuit(() => {
     parked.stop();
     turns.release(() => true);

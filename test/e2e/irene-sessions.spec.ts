@@ -45,6 +45,7 @@ test('files go up and come down; a session is exported, compacted and deleted', 
   await expect.poll(() => [...session.files.keys()].sort()).toEqual(['dropped.bin', 'pasted.bin', 'picked.txt']);
   await give('drop', 'film.mp4', 25 * 2 ** 20 + 1);
   await expect(page.getByRole('alert')).toContainText('film.mp4 is over the limit of 25 MB.');
+  await button('Dismiss').click();
   expect(irene.bodiesSentTo('/files')).toHaveLength(3);
 
   session.files.set('../../.profile', Buffer.from('From the agent'));
@@ -68,9 +69,11 @@ test('files go up and come down; a session is exported, compacted and deleted', 
   await expect
     .poll(() => readFileSync(saved, 'utf8'))
     .toBe('# Sum it up\n\n## You\n\nSum it up\n\n## Agent\n\n**Short.**\n');
+  await button('Dismiss').click();
   await act('Compact');
   await button('Compact').click();
   await expect(log.getByRole('article')).toHaveText([/^A summary of the history/]);
+  await button('Dismiss').click();
   await act('Delete');
   await button('Delete').click();
   await expect(page.getByText('No sessions yet')).toBeVisible();
@@ -129,7 +132,7 @@ test('after a restart with no network, sessions are listed, found and read, and 
 test('a user signs in to an agent by emailed code, and a newcomer gets a real approval from the local one', async ({
   start,
 }) => {
-  const { page, button, log, send, state } = await start();
+  const { page, button, log, send, state, electron } = await start();
   const users = await new ScriptedIrene('users').listen();
   try {
     await button('Add an Irene agent').click();
@@ -155,6 +158,18 @@ test('a user signs in to an agent by emailed code, and a newcomer gets a real ap
 
   await page.getByRole('link', { name: 'Local Irene' }).click();
   await page.getByRole('button', { name: /^Write hello\.txt/ }).click();
+  await expect(button('Allow')).toBeVisible();
+  const asked = await electron.evaluate(
+    ({ app, dialog }) =>
+      new Promise((resolve) => {
+        dialog.showMessageBox = async (question) => {
+          resolve(question.detail);
+          return { response: 0 };
+        };
+        app.quit();
+      }),
+  );
+  expect(asked).toContain('quitting stops it');
   await button('Allow').click();
   await expect(log).toContainText('Allowed');
   await expect(button('Stop')).toBeHidden();

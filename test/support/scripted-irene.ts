@@ -3,19 +3,10 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
+import { ROLES } from '#electron/local/irene/live-turn.ts';
 
 type Fields = Record<string, any>;
 
-const ROLES: Record<string, string> = {
-  content: 'assistant',
-  reasoning: 'reasoning',
-  tool_call_started: 'tool',
-  tool_call_completed: 'tool_result',
-  paused: 'pause',
-  resumed: 'resume',
-  done: 'done',
-  cancelled: 'cancelled',
-};
 const frame = (type: string, data: Fields): Buffer => Buffer.from(`data: ${JSON.stringify({ type, data })}\n\n`);
 const END = Buffer.from('data: [DONE]\n\n');
 const SSE = { headers: { 'content-type': 'text/event-stream' } };

@@ -34,7 +34,7 @@ export async function uploadFiles(from: SessionRef, files: File[]): Promise<void
     const uploaded = await uploadToIrene(session, file);
     // An agent learns of a file only from the message.
     if (uploaded.ok) changeDraft(session, (text) => `${text.trimEnd()} ${uploaded.value} `.trimStart());
-    toast(uploaded.ok ? `Uploaded ${uploaded.value}.` : uploaded.error, { error: !uploaded.ok });
+    else toast(uploaded.error, { error: true });
     count(-1);
   }
 }

@@ -56,7 +56,7 @@ export function startMain({
     desktop: { notify: (notice: any) => main.notices.push(notice) },
     tray: { setSection: (_: string, tray: TraySection) => Object.assign(main, { tray }) },
     power: { onWake: (wake: () => void) => Object.assign(main, { wake }) },
-    lifecycle: { onQuit: (quit: () => void) => Object.assign(main, { quit }) },
+    lifecycle: { askBeforeQuit() {}, onQuit: (quit: () => void) => Object.assign(main, { quit }) },
     control: { addChecks: (checks: any) => Object.assign(main, { checks }) },
     ipc: {
       handle: (name: string, handler: any) => handlers.set(name, handler),
