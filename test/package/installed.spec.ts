@@ -30,6 +30,7 @@ async function expectAllThreeJobs(machine, options) {
       JSON.parse((await runCommand(machine, { ...options, args: ['--status'] })).stdout || '{}');
     await expect.poll(status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
     const page = (await chromium.connectOverCDP(/ws:\/\/\S+/.exec(log)[0])).contexts()[0].pages()[0];
+    page.setDefaultTimeout(30_000);
 
     await page.getByRole('button', { name: /^Write hello.txt/ }).click();
     await expect(page.getByRole('status', { name: 'Status' })).toHaveText('Done');
@@ -48,7 +49,7 @@ async function expectAllThreeJobs(machine, options) {
     await expect(page.getByRole('option', { name: /Zymurgy by the feed/ })).toBeVisible();
     await page.keyboard.press('Escape');
 
-    await page.getByRole('link', { name: /Local agent/ }).click();
+    await page.getByRole('link', { name: /Local Irene/ }).click();
     await page.getByRole('textbox', { name: 'Message' }).fill('Write plan.txt: draft');
     await page.keyboard.press('Enter');
     await page.getByRole('button', { name: 'Allow', exact: true }).click();
