@@ -19,6 +19,8 @@ import { createView, type View } from './view/view.ts';
 /** Timers hold 32 bits, and stand still while the computer sleeps. */
 const LONGEST_EXPIRY_WAIT_MS = 600_000;
 const QUIET_NOTICES = 3;
+/** More are a page of a catch-up, which the screen should not slow by drawing each one. */
+const MAX_CHANGES_SHOWN_AT_ONCE = 100;
 
 export interface Timings extends SyncTimings {
   /** The least time between two notices of status, or of what listings have brought. */
@@ -144,10 +146,11 @@ export function startSession(store: Store, options: SessionOptions): Session {
     store,
     isMadeHere: (id) => edits.creates(id),
     onAtHead: releaser.onAtHead,
+    onCaughtUp: publish.flush,
     onProgress(batch) {
       if (signal.aborted) return;
       if (batch) {
-        announceChange();
+        if (batch.changes.length <= MAX_CHANGES_SHOWN_AT_ONCE) announceChange();
         onNotice({ type: 'feed', types: uniq(batch.changes.flatMap(({ atom }) => atom?.type ?? [])) });
       }
       if (!store.isSaved) upkeep();

@@ -31,6 +31,8 @@ export interface SyncOptions extends Omit<SyncContext, 'watches'> {
   onProgress(batch?: ChangeBatch): void;
   /** The server has just said that the feed holds nothing more. */
   onAtHead(): void;
+  /** A catch-up has ended, well or not. */
+  onCaughtUp(): void;
   onFault(thrown: unknown): void;
 }
 
@@ -116,6 +118,7 @@ export function startSync(options: SyncOptions): Sync {
     } else if (store.progress.heardAt !== store.committed.progress.heardAt) await save();
     crawler.pump();
     onProgress();
+    options.onCaughtUp();
     const before = store.progress.cursor;
     const mustPull = result.ok && (await follow(context, feed));
     // A stream that asks for a pull at once, again and again, must not make a busy loop.
