@@ -72,6 +72,7 @@ const tasks = {
   'test:e2e': playwright('e2e'),
   'test:agents': (args) => withRealAgents(() => playwright('agents')(args)),
   'test:package': playwright('package'),
+  fixture: playwright('release'),
   bench: playwright('bench'),
 };
 

@@ -11,6 +11,7 @@ export default defineConfig({
     { name: 'e2e', testDir: 'e2e' },
     { name: 'agents', testDir: 'agents', timeout: 600_000 },
     { name: 'package', testDir: 'package', timeout: 600_000 },
+    { name: 'release', testDir: 'release' },
     { name: 'bench', testDir: 'bench', testMatch: '*.bench.ts', timeout: 0 },
   ],
 });
