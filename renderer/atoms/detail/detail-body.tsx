@@ -22,7 +22,13 @@ import { Related } from './related.tsx';
 import { Sections } from './sections.tsx';
 
 /** Types with a view of their own. Any other shows all of its fields at once. */
-const DESIGNED_TYPES: readonly string[] = [...CREATABLE_TYPES, ...CONVERSATION_TYPES, ...FILE_TYPES, 'message'];
+const DESIGNED_TYPES: readonly string[] = [
+  ...CREATABLE_TYPES,
+  ...CONVERSATION_TYPES,
+  ...FILE_TYPES,
+  'message',
+  'contact',
+];
 
 function Heading({ atom }: { atom: ShownAtom }): ReactNode {
   const Icon = iconOf(atom.type);

@@ -27,7 +27,7 @@ const SORTS = [
   { value: 'due', label: 'Due date' },
 ] as const;
 
-export function only(choice: Choice): string[] | undefined {
+function only(choice: Choice): string[] | undefined {
   return choice.startsWith(ONLY) ? [choice.slice(ONLY.length)] : undefined;
 }
 
@@ -37,7 +37,7 @@ export function queryOf({ type, status, sort, isReversed }: Filters): Omit<ListQ
 }
 
 /** The chosen value stays on offer after its last atom has gone. */
-export function choicesOf(
+function choicesOf(
   counts: [string, number][],
   chosen: Choice,
   labelOf: (value: string) => string,

@@ -13,10 +13,6 @@ export function dayOf(date: Date): CalendarDay {
   return { year: date.getFullYear(), month: date.getMonth() + 1, day: date.getDate() };
 }
 
-export function addDays({ year, month, day }: CalendarDay, days: number): CalendarDay {
-  return dayOf(new Date(year, month - 1, day + days));
-}
-
 /** Counted on the calendar, where a day is a day even when the clocks change. */
 export function daysBetween(from: CalendarDay, to: CalendarDay): number {
   return (Date.UTC(to.year, to.month - 1, to.day) - Date.UTC(from.year, from.month - 1, from.day)) / DAY_MS;
