@@ -1,5 +1,5 @@
 import { proxy, wrap } from 'comlink';
-import { delay, isEqual } from 'es-toolkit';
+import { delay, isEqual, noop } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import { call, onEvent } from '#shared/ipc/client.ts';
 import { OPENING_STATUS, type ReplicaStatus } from '#shared/ipc/replica.ts';
@@ -17,6 +17,8 @@ const STAGE_PATIENCE_MS = 200;
 /** The UI thread's end of a replica: it starts the worker, and carries messages between it and the main process. */
 export function connectReplica(workspaceId: string, signal: AbortSignal): Replica {
   const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+  // Chromium takes a while to open an origin's IndexedDB files, which can pass while the worker loads.
+  indexedDB.databases().catch(noop);
   const status = createStore<ReplicaStatus>(() => OPENING_STATUS);
   const listeners = new Set<(notice: Notice) => void>();
   let lastEdit: Promise<unknown> = Promise.resolve();

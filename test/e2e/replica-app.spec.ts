@@ -94,3 +94,24 @@ test('when IndexedDB’s files are ruined, the replica is rebuilt and 20 unsent 
   const { workspaceId } = second;
   await expect.poll(() => second.call('outbox.pending', { workspaceId })).toMatchObject({ edits: [] });
 });
+
+test('signing out can erase the store and the search index', async ({ signIn, server }) => {
+  server.write([note('private', 'Salary review')]);
+  const { page, go } = await signIn();
+  const stored = () =>
+    page.evaluate(async () => [
+      ...(await indexedDB.databases()).map(({ name }) => name),
+      ...(await Array.fromAsync((await navigator.storage.getDirectory()).keys())),
+    ]);
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox').first().fill('sal');
+  await expect(page.getByRole('option', { name: /Salary review/ })).toBeVisible();
+  await page.keyboard.press('Escape');
+  expect((await stored()).filter((name) => name.startsWith('replica-'))).toHaveLength(2);
+
+  await go('/settings');
+  await page.getByRole('button', { name: 'Sign out…' }).click();
+  await page.getByLabel('Erase the offline copy').check();
+  await page.getByRole('button', { name: 'Sign out', exact: true }).click();
+  await expect.poll(async () => (await stored()).filter((name) => name.startsWith('replica-'))).toEqual([]);
+});

@@ -5,7 +5,7 @@ import type { JobChange } from '../sync/job-queue.ts';
 import type { Block } from './catalog.ts';
 import { segmentOf, wipeLines } from './segments.ts';
 
-export const progressSchema = z.object({
+const progressSchema = z.object({
   /** `null` until the first head is taken. */
   cursor: z.number().nullable().default(null),
   /** The head at which the last full read began: the feed has carried every change after it. */
@@ -24,7 +24,7 @@ export const progressSchema = z.object({
 });
 export type Progress = z.infer<typeof progressSchema>;
 
-export const headSchema = z.object({
+const headSchema = z.object({
   format: z.literal(1),
   seed: z.int(),
   words: z.array(z.string()),

@@ -9,7 +9,7 @@ const MAX_TREE_DEPTH = 1000;
 /** The `Date` header, from which the server's time is known, has whole seconds. */
 const CLOCK_DOUBT_MS = 5000;
 
-export function planListing({ jobs }: Store, job: ListingJob): void {
+function planListing({ jobs }: Store, job: ListingJob): void {
   jobs.put(job);
   jobs.put({ kind: 'head', priority: Priority.head });
 }
