@@ -42,3 +42,32 @@ test('removing it keeps what the user wrote, and it can be added again', async (
   addSample(server.backend, 'me');
   expect(await me.ids({ type: 'task' })).toHaveLength(tasks.length + 1);
 });
+
+test("removing it leaves each of the user's items where it can be found, and the feed takes none away", async () => {
+  const { server, me } = await openWorkspace();
+  addSample(server.backend, 'me');
+  const { atoms } = await me.page();
+  const [project, room, person, subtask] = ['site', 'room', 'designer', 'rules'].map(
+    (name) => atoms.find(({ id }: any) => id.endsWith(`-${name}`)).id,
+  );
+  const mine = [
+    note('under', { parent: subtask }),
+    note('deeper', { parent: 'under' }),
+    { ...note('member'), join: [project] },
+    { id: 'reply', type: 'message', set: { parent: room, content: 'Mine' } },
+    { id: 'address', type: 'contact', set: { parent: person, name: 'studio@example.com' } },
+  ];
+  const since = (await me.push(...mine)).at(-1).cursor;
+  removeSample(server.backend);
+
+  const left = (await me.page()).atoms.map(({ id, parent, parents = [], metadata }: any) => [
+    id,
+    [parent, ...parents, metadata?.sample].filter(Boolean),
+  ]);
+  expect(Object.fromEntries(left)).toEqual({
+    ...{ under: [], deeper: ['under'], member: [] },
+    ...{ [room]: [], reply: [room], [person]: [], address: [person] },
+  });
+  const { changes } = (await me.ask(`GET /sync?since=${since}`)).body;
+  expect(changes.filter(({ gone }: any) => mine.some(({ id }) => id === gone))).toEqual([]);
+});

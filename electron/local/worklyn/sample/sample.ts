@@ -42,21 +42,36 @@ export function addSample(backend: Backend, account: string): void {
   });
 }
 
-/** The user's own words stay: an item that they rewrote, and whatever they put under one that goes. */
+/** Atoms of these types are shown only within their parent. */
+const DEPENDENT_TYPES: ReadonlySet<string> = new Set(['message', 'contact']);
+
+/**
+ * The user's own work stays: a sample item that they rewrote or that holds a message or contact of theirs, and whatever
+ * they put under or into one that goes.
+ */
 export function removeSample(backend: Backend): void {
   const { database } = backend;
-  const change = (id: string, edit: Pick<Edit, 'set' | 'unset' | 'quiet'>): void => {
+  const change = (id: string, edit: Omit<Edit, 'id' | 'type'>): void => {
     const row = findRow(database, id);
     if (row && !row.buried) writeAtom(backend, { account: row.owner }, { id, type: row.type, ...edit });
   };
   database.transaction(() => {
-    const rows = database.all<AtomRow & { text: string }>('SELECT id, body, text FROM sample JOIN atoms ON id = atom');
+    // Children first, so that a message which has to stay keeps its thread in turn.
+    const rows = database.all<AtomRow & { text: string }>(
+      'SELECT id, body, text FROM sample JOIN atoms ON id = atom ORDER BY seq DESC',
+    );
     const going = new Set(rows.filter((row) => textOf(atomOf(row)) === row.text).map(({ id }) => id));
-    const staying = (sql: string, holder: string): string[] =>
-      database.all<{ id: string }>(sql, holder).flatMap(({ id }) => (going.has(id) ? [] : id));
+    const staying = (atoms: string, holder: string): Pick<AtomRow, 'id' | 'type'>[] =>
+      database.all<AtomRow>(`SELECT id, type FROM ${atoms} AND NOT buried`, holder).filter(({ id }) => !going.has(id));
+    const children = (holder: string) => staying('atoms WHERE parent = ?', holder);
+    const members = (holder: string) => staying('members JOIN atoms ON id = member WHERE container = ?', holder);
+
+    for (const holder of going)
+      if (children(holder).some(({ type }) => DEPENDENT_TYPES.has(type))) going.delete(holder);
     for (const { id } of rows) if (!going.has(id)) change(id, { unset: ['metadata.sample'], quiet: true });
     for (const holder of going) {
-      for (const id of staying('SELECT id FROM atoms WHERE parent = ?', holder)) change(id, { unset: ['parent'] });
+      for (const { id } of children(holder)) change(id, { unset: ['parent'] });
+      for (const { id } of members(holder)) change(id, { leave: [holder] });
     }
     for (const id of going) change(id, { set: { deleted: true } });
     database.run('DELETE FROM sample');
