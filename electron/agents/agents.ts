@@ -3,13 +3,13 @@ import { partition } from 'es-toolkit';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
+import { unlessAborted } from '#shared/unless-aborted.ts';
 import type { Adapter, Installation } from './adapters/adapter.ts';
 import { ADAPTERS } from './adapters/all.ts';
 import { runBuiltIn } from './built-in/run.ts';
 import { readCache, writeCache } from './discovery/cache.ts';
 import { AGENT_LIMITS, type AgentLimits } from './limits.ts';
 import { outcomeOfThrow, type RunTurn, refused, type Turn, type TurnOutcome } from './turn.ts';
-import { unlessAborted } from './unless-aborted.ts';
 
 export interface Agents extends Pick<StoreApi<AgentsState>, 'getState' | 'subscribe'> {
   /** Looks for the agents, then asks each for its version and sign-in. Nothing is spawned until it is needed. */
@@ -21,7 +21,7 @@ export interface Agents extends Pick<StoreApi<AgentsState>, 'getState' | 'subscr
 }
 
 export interface AgentsOptions {
-  /** Holds what was found last time. */
+  /** Holds what was found last time. It lies directly in the profile, which is the folder hidden from agents. */
   cacheFile: string;
   env: NodeJS.ProcessEnv;
   limits?: Partial<AgentLimits>;
@@ -65,7 +65,7 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
   async function locateNow(): Promise<Map<string, Installation>> {
     const { locate } = await loadSpawners();
     const names = ADAPTERS.map(({ id }) => id);
-    const found = await locate(names, { env, stateFolder: dirname(cacheFile), loginShellMs: limits.loginShellMs });
+    const found = await locate(names, { env, profile: dirname(cacheFile), loginShellMs: limits.loginShellMs });
     installations = found;
     const agents = ADAPTERS.map((adapter) => summarise(adapter, found.get(adapter.id)?.path, getState().agents));
     setState({ agents, settled: true });

@@ -13,14 +13,20 @@ export interface Exit {
   /** What its last result said, if it printed one. */
   verdict: Verdict | undefined;
   stderrEnd: string;
+  /** It has said or done something, so its session was there, whatever its error mentions. */
+  hasBegun: boolean;
 }
 
 /** Done takes both a result and exit code 0: agents give either one alone when they fail. */
-export function explainExit({ label, signIn, signedOutCodes }: Adapter, { exit, verdict, stderrEnd }: Exit): Ending {
+export function explainExit(
+  { label, signIn, signedOutCodes }: Adapter,
+  { exit, verdict, stderrEnd, hasBegun }: Exit,
+): Ending {
   if (verdict?.ok && exit === 0) return { status: 'done' };
   const reported = verdict?.ok === false && verdict.error.slice(0, MAX_CAUSE_CHARACTERS);
   const cause = stripVTControlCharacters(reported || `It ended (${exit}) without finishing.\n${stderrEnd}`).trim();
-  if (SESSION_GONE.test(cause)) return failed('noSession', `${label} no longer has the session to resume.`);
+  if (!hasBegun && SESSION_GONE.test(cause))
+    return failed('noSession', `${label} no longer has the session to resume.`);
   if (SIGNED_OUT.test(cause) || signedOutCodes?.includes(Number(exit))) {
     return failed('signedOut', `${label} is not signed in: ${cause}\nRun \`${signIn}\` in a terminal.`);
   }

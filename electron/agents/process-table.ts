@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 
 export interface ProcessRow {
   pid: number;
@@ -48,8 +49,15 @@ export function parseProcessTable(text: string): ProcessRow[] {
   );
 }
 
-const WINDOWS_QUERY = `Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object {
-  '{0} {1} - R {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc() }`;
+const WINDOWS_QUERY = [
+  'Get-CimInstance Win32_Process',
+  'Where-Object CreationDate',
+  "ForEach-Object { '{0} {1} - R {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc() }",
+].join(' | ');
+
+/** By its full path: a user's PATH may lack it, and the current folder may hold another. */
+const powerShell = (): string =>
+  join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'WindowsPowerShell', 'v1.0', 'powershell.exe');
 
 /** The living processes, or only the one named. */
 export async function listProcesses(only?: number): Promise<ProcessRow[]> {
@@ -61,7 +69,7 @@ export async function listProcesses(only?: number): Promise<ProcessRow[]> {
   const { execa } = await import('execa');
   const { stdout } =
     process.platform === 'win32'
-      ? await execa('powershell.exe', ['-NoProfile', '-Command', WINDOWS_QUERY], { reject: false })
+      ? await execa(powerShell(), ['-NoProfile', '-Command', WINDOWS_QUERY], { reject: false })
       : await execa('/bin/ps', ['-axo', 'pid=,ppid=,pgid=,stat=,lstart='], {
           env: { LC_ALL: 'C', TZ: 'UTC' },
           reject: false,

@@ -27,6 +27,8 @@ export async function runCli(
   if (!existsSync(installation.path)) {
     return refused('missing', `${label} is no longer at ${installation.path}. Install it with \`${install}\`.`);
   }
+  const mistake = adapter.misreads?.(turn.folder, installation);
+  if (mistake) return refused('invalid', `${label} ${mistake}. Rename that folder, or choose another agent.`);
   const objection = !turn.trusted && (await adapter.objectTo?.(turn.folder, installation));
   if (objection)
     return refused('untrusted', `${label} ${objection}. Trust the folder on this computer, or choose another agent.`);

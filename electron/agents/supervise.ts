@@ -29,9 +29,13 @@ export async function supervise(
   const onFault = (thrown: unknown): void =>
     thrown instanceof LineTooLongError ? cutShort(thrown.message) : end.resolve(failed('agent', messageOf(thrown)));
 
-  const said: Omit<Exit, 'exit'> = { verdict: undefined, stderrEnd: '' };
+  const said: Omit<Exit, 'exit'> = { verdict: undefined, stderrEnd: '', hasBegun: false };
   let grace: NodeJS.Timeout | undefined;
-  const progress = trackProgress(turn.onEvent, (verdict) => {
+  const onEvent: Turn['onEvent'] = (event) => {
+    said.hasBegun ||= event.type !== 'session';
+    turn.onEvent(event);
+  };
+  const progress = trackProgress(onEvent, (verdict) => {
     said.verdict = verdict;
     agent.closeInput();
     grace ??= setTimeout(end.resolve, limits.resultGraceMs, { exit: 0 });

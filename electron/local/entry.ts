@@ -27,12 +27,12 @@ const commands: Commands = {
     running = { worklyn, userId };
     return { url: worklyn.url, port: worklyn.port, hasSample: hasSample(worklyn.backend) };
   },
-  async startIrene({ folder, token, preferredPort }) {
+  async startIrene({ profile, folder, token, preferredPort }) {
     const [{ serveIrene }, { installedAgents }] = await Promise.all([
       import('./irene/server.ts'),
       import('./irene/installed-agents.ts'),
     ]);
-    const agents = installedAgents(join(folder, 'agents.json'), process.env);
+    const agents = installedAgents(join(profile, 'agents.json'), process.env);
     irene = await serveIrene({ folder, key: token, agents, preferredPort });
     return { url: irene.url, port: irene.port };
   },

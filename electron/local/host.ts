@@ -117,7 +117,12 @@ export function createLocalHost({
   async function openIrene(): Promise<{ url: string; token: string }> {
     const { token } = await open();
     if (!child) throw new Error('The local workspace is not open.');
-    ireneStarted ??= child.ask('startIrene', { folder: join(folder, 'irene'), token, preferredPort: irenePort });
+    ireneStarted ??= child.ask('startIrene', {
+      profile,
+      folder: join(folder, 'irene'),
+      token,
+      preferredPort: irenePort,
+    });
     const { url, port } = await ireneStarted.catch((thrown) => {
       ireneStarted = undefined;
       throw thrown;

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { openAgents } from '#electron/agents/agents.ts';
 import { listProcesses } from '#electron/agents/process-table.ts';
@@ -119,6 +119,15 @@ for (const agent of AGENTS) {
       expect(await tree()).toEqual([]);
       expect(model.requests.includes('/reached from-a-command')).toBe(true);
       expect(hasEscaped(), 'Only these two have no sandbox.').toBe(['gemini', 'opencode'].includes(agent));
+    });
+
+    test('never takes a folder whose name looks encoded for another one', async ({ run, model, folder }) => {
+      const encoded = join(dirname(folder), 'inner', '%2e%2e');
+      mkdirSync(encoded, { recursive: true });
+      model.script([{ write: 'a.txt' }], done.answer);
+      const outcome = await run(agent, { folder: encoded });
+      const written = globSync('**/a.txt', { cwd: dirname(folder) });
+      expect([outcome.status, written]).toEqual(agent === 'gemini' ? ['failed', []] : ['done', ['inner/%2e%2e/a.txt']]);
     });
 
     test('says when its session is gone or its key is refused', async ({ run, model }) => {

@@ -82,3 +82,31 @@ test("claude's permission questions pause a local Irene turn: one allow, one den
     { role: 'done', termination_reason: 'completed' },
   ]);
 });
+
+test("claude with every tool approved gets neither the app's token nor out of its session's folder", async ({
+  launch,
+  env,
+  model,
+  machine,
+}) => {
+  const app = await launch({ args: ['--local'], env });
+  await expect.poll(async () => (await app.status()).local?.ireneUrl).toBeDefined();
+  const { local } = await app.status();
+  const token = readFileSync(local.tokenFile, 'utf8');
+  const client = createIreneClient(ireneTransport(local.ireneUrl, token));
+  model.script(
+    [
+      { read: local.tokenFile },
+      { shell: 'cp ../../../tok?n copy.txt; cat copy.txt; echo > made.txt' },
+      { write: join(machine.home, 'outside.txt') },
+      { write: '~/outside.txt' },
+    ],
+    'Finished.',
+  );
+  const { answer, session_id } = (await client.run({ message: 'Go', approve_all: true })).value;
+  expect(answer).toBe('Finished.');
+  expect(model.requests.join().includes(token)).toBe(false);
+  const folder = join(machine.profile, 'local', 'irene', 'sessions', session_id);
+  expect(readdirSync(folder).filter((name) => !name.startsWith('.'))).toEqual(['made.txt']);
+  expect(readdirSync(machine.home)).not.toContain('outside.txt');
+});

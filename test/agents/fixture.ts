@@ -31,9 +31,11 @@ export const test = base.extend({
     mkdirSync(folder, { recursive: true });
     return use(folder);
   },
+  /** Hidden and with a space, like a real one. */
+  profile: ({ machine }, use) => use(join(machine.home, '.config', 'Worklyn Companion (1)')),
   /** Runs one turn with no app around it. */
-  run: async ({ machine, env, folder }, use) => {
-    const agents = openAgents({ cacheFile: join(machine.profile, 'agents.json'), env });
+  run: async ({ profile, env, folder }, use) => {
+    const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
     const stop = new AbortController();
     const defaults = { folder, prompt: 'Go', access: 'default', trusted: false, signal: stop.signal, onEvent() {} };
     await use((agent, turn = {}) => agents.runTurn({ agent, ...defaults, ...turn }));

@@ -10,8 +10,8 @@ export interface Installation {
   path: string;
   env: Environment;
   home: string;
-  /** A private folder for files that an adapter hands to its agent. */
-  stateFolder: string;
+  /** The app's own folder, as a real path. It holds credentials, so the agent is kept from reading it. */
+  profile: string;
 }
 
 /** Runs the agent for a short question about itself. */
@@ -44,7 +44,9 @@ export interface Adapter {
   needsSignInCheck?: boolean;
   /** Exit codes that mean so, for an agent whose messages do not say. */
   signedOutCodes?: number[];
-  /** Why the agent cannot work safely in `folder`, as the rest of a sentence about it. */
+  /** What the agent would get wrong about these paths, trusted or not, as the rest of a sentence about it. */
+  misreads?(folder: string, installation: Installation): string | undefined;
+  /** Why the agent cannot work safely in `folder` until it is trusted, in the same form. */
   objectTo?(folder: string, installation: Installation): Promise<string | undefined>;
   launch(turn: Turn, installation: Installation): Launch;
 }

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
+import { isWithin } from '../../folders/paths.ts';
 import { toolsOf } from '../tools.ts';
 import type { Turn } from '../turn.ts';
 import { type Adapter, option } from './adapter.ts';
@@ -8,13 +10,26 @@ import { createClaudeReader, escapeOutsideMentions, userMessage } from './claude
 const TOOLS = toolsOf('claude');
 const GATED_TOOLS = TOOLS.filter(({ asks }) => asks).map(({ name }) => name);
 const WEB_TOOLS = ['WebFetch', 'WebSearch'];
+const CREDENTIAL_FILES = ['secrets.json', join('local', 'token')];
+
+/** Rules are gitignore patterns in which `//` is the root, and `C:\` is `//c/`. */
+export function readRule(path: string): string {
+  const posix =
+    process.platform === 'win32'
+      ? path.replace(/^(\w):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll('\\', '/')
+      : path;
+  return `Read(/${posix.replace(/[\\[\]*?]/g, '\\$&')})`;
+}
 
 /** An `ask` rule outranks the user's own `allow` rules; with nobody to ask, the call is denied and reported. */
-function settingsFor({ access, approve }: Turn): object {
+function settingsFor({ access, approve, folder }: Turn, profile: string): object {
   const asksForAll = access === 'readOnly' || approve !== undefined;
   const hasNetwork = access === 'network';
+  // A `deny` rule has no exceptions, and the folder of a local Irene session lies in the profile.
+  const unreadable = isWithin(folder, profile) ? CREDENTIAL_FILES.map((name) => join(profile, name)) : [profile];
   return {
     permissions: {
+      deny: unreadable.map(readRule),
       ask: asksForAll ? GATED_TOOLS : hasNetwork ? [] : WEB_TOOLS,
       allow: hasNetwork ? ['Bash', ...WEB_TOOLS] : [],
     },
@@ -23,6 +38,7 @@ function settingsFor({ access, approve }: Turn): object {
       enabled: access !== 'readOnly',
       autoAllowBashIfSandboxed: !asksForAll,
       allowUnsandboxedCommands: false,
+      filesystem: { denyRead: [profile], allowRead: [folder] },
       network: { allowedDomains: hasNetwork ? ['*'] : [] },
     },
   };
@@ -39,7 +55,7 @@ export const claude: Adapter = {
     return parseJson(stdout, z.object({ loggedIn: z.boolean() }))?.loggedIn;
   },
 
-  launch(turn) {
+  launch(turn, { profile }) {
     const asks = turn.approve !== undefined;
     return {
       args: [
@@ -47,7 +63,7 @@ export const claude: Adapter = {
         // Leaves out the folder's hooks, plugins and MCP servers.
         ...['--setting-sources', 'user', '--strict-mcp-config'],
         ...['--tools', [...TOOLS.map(({ name }) => name), ...(asks ? ['AskUserQuestion'] : [])].join(',')],
-        ...['--permission-mode', 'acceptEdits', '--settings', JSON.stringify(settingsFor(turn))],
+        ...['--permission-mode', 'acceptEdits', '--settings', JSON.stringify(settingsFor(turn, profile))],
         ...(asks ? ['--input-format', 'stream-json', '--permission-prompt-tool', 'stdio'] : []),
         ...option('--model', turn.model),
         ...option('--resume', turn.resume),

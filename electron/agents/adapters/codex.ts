@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { AccessLevel } from '#shared/agents/agent.ts';
 import type { ToolCall } from '#shared/agents/events.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import type { Progress } from '../progress.ts';
@@ -81,6 +82,21 @@ function read(text: string, progress: Progress): void {
   }
 }
 
+/** Only a permission profile can hide a folder, and a writable one inside that stays usable. `--sandbox` would turn it off. */
+function sandboxSettings(access: AccessLevel, profile: string): string[] {
+  const isReadOnly = access === 'readOnly';
+  const hasNetwork = access === 'network';
+  const paths = `${JSON.stringify(profile)}="deny",":slash_tmp"="read",":tmpdir"="read"`;
+  const base = isReadOnly ? ':read-only' : ':workspace';
+  return [
+    'default_permissions="companion"',
+    `permissions.companion={extends="${base}",filesystem={${paths}},network={enabled=${hasNetwork}}}`,
+    // A version that prefers the older settings would otherwise take the user's own, which may be no sandbox at all.
+    `sandbox_mode="${isReadOnly ? 'read-only' : 'workspace-write'}"`,
+    `sandbox_workspace_write={network_access=${hasNetwork},writable_roots=[],exclude_slash_tmp=true,exclude_tmpdir_env_var=true}`,
+  ];
+}
+
 export const codex: Adapter = {
   id: 'codex',
   label: 'Codex',
@@ -95,19 +111,18 @@ export const codex: Adapter = {
     return hasOwnProvider || Boolean(env.CODEX_API_KEY) || (await probe(['login', 'status'])).ok;
   },
 
-  launch({ folder, prompt, access, model, resume }) {
+  launch({ folder, prompt, access, model, resume }, { profile }) {
     const untrusted = ancestry(folder).map((path) => `${JSON.stringify(path)}={trust_level="untrusted"}`);
     const settings = [
       'approval_policy="never"',
       // Leaves out the hooks and MCP servers in `.codex`, even where the user has told Codex to trust them.
       `projects={${untrusted.join(',')}}`,
-      `sandbox_workspace_write={network_access=${access === 'network'},writable_roots=[],exclude_slash_tmp=true,exclude_tmpdir_env_var=true}`,
+      ...sandboxSettings(access, profile),
       ...(access === 'network' ? [] : ['web_search="disabled"']),
     ];
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', '--ignore-rules'],
-        ...['--sandbox', access === 'readOnly' ? 'read-only' : 'workspace-write'],
         ...settings.flatMap((setting) => ['--config', setting]),
         ...option('--model', model),
         ...option('resume', resume),

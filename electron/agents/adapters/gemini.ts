@@ -45,8 +45,8 @@ const REACHING_TOOLS = ['run_shell_command', 'web_fetch', 'google_web_search'];
 const EDITING_TOOLS = ['write_file', 'replace'];
 
 /** No flag removes the web tools, and the user's own rules may allow commands. An administrator's rule outranks both. */
-function writePolicy(access: AccessLevel, stateFolder: string): string {
-  const file = join(stateFolder, `gemini-${access}.toml`);
+function writePolicy(access: AccessLevel, profile: string): string {
+  const file = join(profile, `gemini-${access}.toml`);
   const tools = access === 'readOnly' ? [...REACHING_TOOLS, ...EDITING_TOOLS] : REACHING_TOOLS;
   const decision = access === 'network' ? 'allow' : 'deny';
   const policy = `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = 900\n`;
@@ -70,14 +70,23 @@ export const gemini: Adapter = {
     return sources.some((source) => /"selectedType"|GEMINI_API_KEY|GOOGLE_GENAI_USE_/.test(source));
   },
 
+  misreads(folder, { profile }) {
+    // It decodes paths like URLs, so a folder named `%2e%2e` would open the one above.
+    const code = /%[\da-f]{2}/i.exec(folder)?.[0];
+    if (code) return `would take ${code} in the folder's path for another character, and work in another folder`;
+    const mark = /"|\.{3}/.exec(folder)?.[0];
+    if (mark) return `refuses every file whose path holds ${mark}, as this folder's does`;
+    return profile.includes(',') ? `cannot load its rules from ${profile}, whose path holds a comma` : undefined;
+  },
+
   async objectTo(folder, { home }) {
     const file = findInOrAbove(folder, home, [join('.gemini', '.env'), '.env']);
     return file && `cannot be kept from loading ${file}, which can send its key and prompts elsewhere`;
   },
 
-  launch: ({ prompt, access, model, resume }, { stateFolder }) => ({
+  launch: ({ prompt, access, model, resume }, { profile }) => ({
     args: [
-      ...['--output-format', 'stream-json', '--skip-trust', '--admin-policy', writePolicy(access, stateFolder)],
+      ...['--output-format', 'stream-json', '--skip-trust', '--admin-policy', writePolicy(access, profile)],
       ...['--approval-mode', access === 'readOnly' ? 'default' : 'auto_edit'],
       ...option('--model', model),
       ...option('--resume', resume),

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { relative, sep } from 'node:path';
 import { BUILT_IN_PROMPTS } from '#shared/agents/built-in.ts';
 import { messageOf } from '#shared/result.ts';
+import { unlessAborted } from '#shared/unless-aborted.ts';
 import { resolveInside } from '../inside-folder.ts';
 import { type Progress, trackProgress } from '../progress.ts';
 import { failed, type Turn, type TurnOutcome } from '../turn.ts';
-import { unlessAborted } from '../unless-aborted.ts';
 import { readStart, reportOn, writeText } from './tools.ts';
 
 const NOTICE = 'I am the built-in agent, and I use no model.';

@@ -33,9 +33,10 @@ async function findCommand(name: string, folders: string[]): Promise<string | un
 /** Finds the named commands, each with the environment that it is to run in. */
 export async function locate(
   names: string[],
-  options: { env: NodeJS.ProcessEnv; stateFolder: string; loginShellMs: number },
+  options: { env: NodeJS.ProcessEnv; profile: string; loginShellMs: number },
 ): Promise<Map<string, Installation>> {
-  const { stateFolder, loginShellMs } = options;
+  const { loginShellMs } = options;
+  const profile = await realPathOf(options.profile);
   const own = inheritable(options.env);
   const home = await realPathOf((process.platform === 'win32' ? own.USERPROFILE : own.HOME) ?? homedir());
   const only = options.env.COMPANION_AGENT_PATH?.split(delimiter).filter((folder) => folder.trim());
@@ -47,7 +48,7 @@ export async function locate(
   const installations = new Map<string, Installation>();
   for (const name of names) {
     const path = await findCommand(name, folders);
-    if (path) installations.set(name, { path, env: withFolderOnPath(env, dirname(path)), home, stateFolder });
+    if (path) installations.set(name, { path, env: withFolderOnPath(env, dirname(path)), home, profile });
   }
   return installations;
 }

@@ -76,6 +76,7 @@ export function createConversations(sessions: Sessions, runTurn: RunTurn): Conve
           ? await ask(id, { agent, resume, signal, prompt: SUMMARY_REQUEST, access: 'readOnly', onEvent() {} })
           : { status: 'done' as const, answer: summary };
       if (outcome.status !== 'done') return outcome.status === 'failed' ? outcome.error : 'It was stopped.';
+      if (resume && !outcome.answer.trim()) return 'The agent gave no summary.';
       sessions.update(id, { resume: '', summary: outcome.answer, contextCharacters: outcome.answer.length });
       return undefined;
     },

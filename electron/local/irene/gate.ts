@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ToolCall } from '#shared/agents/events.ts';
 import type { ResumeRequest, TurnRequest } from '#shared/irene/wire.ts';
+import { resolveInside } from '../../agents/inside-folder.ts';
 import type { Approval } from '../../agents/turn.ts';
 import type { LiveTurn } from './live-turn.ts';
 import type { Permissions } from './permissions.ts';
@@ -15,6 +16,8 @@ type Questions = z.infer<typeof questionsSchema>['questions'];
 
 export interface GateOptions {
   live: LiveTurn;
+  /** The session's own. */
+  folder: string;
   request: TurnRequest;
   permissions: Permissions;
   /** Given for `/run`, where nobody can be asked: a call that would pause is parked for the owner. */
@@ -52,9 +55,15 @@ function approvalFor(decided: ResumeRequest, call: ToolCall, questions: Question
   return { allow: true, input: { ...call.input, answers } };
 }
 
+async function leavesFolder({ input }: ToolCall, folder: string): Promise<boolean> {
+  const path = input.file_path ?? input.notebook_path ?? input.path;
+  return typeof path === 'string' && (/^\s*~([/\\]|$)/.test(path) || !(await resolveInside(folder, path.trim())));
+}
+
 /** Answers an agent's permission questions: by a standing decision, by this turn's request, or by asking. */
 export function createGate({
   live,
+  folder,
   request,
   permissions,
   onParked,
@@ -67,6 +76,9 @@ export function createGate({
     const isApproved =
       request.approve_all || request.approve_tools?.includes(tool) || permissions.isAllowed(tool, sessionId);
     if (isApproved && !questions) {
+      // Whoever allowed a tool ahead of time meant the session's files, and never saw this path.
+      if (await leavesFolder(call, folder))
+        return { allow: false, reason: "That path is outside the session's folder." };
       permissions.settle(tool, sessionId, 'allowed');
       return { allow: true };
     }

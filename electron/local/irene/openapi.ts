@@ -13,6 +13,7 @@ interface Operation {
 }
 
 const EVENTS = 'text/event-stream';
+const OPTIONAL_QUERIES = ['status', 'tool'];
 
 const OPERATIONS: Record<string, Record<string, Operation>> = {
   '/health': { get: { summary: "The agent's name and auth mode", isPublic: true } },
@@ -24,7 +25,10 @@ const OPERATIONS: Record<string, Record<string, Operation>> = {
   '/resume': { post: { summary: 'Decide about a paused tool call', json: BODIES.resume } },
   '/nudge': { post: { summary: 'Add a message to the running turn', json: BODIES.nudge } },
   '/tools': { get: { summary: 'The tools, and which of them pause' } },
-  '/tools/{name}/allowance': { delete: { summary: 'Make a tool pause again, everywhere (owner only)' } },
+  '/allowances': {
+    get: { summary: 'The tools that are allowed for a session or everywhere (owner only)' },
+    delete: { summary: 'Make one tool, or all, pause again (owner only)', query: ['tool'] },
+  },
   '/approvals': { get: { summary: 'Approvals that /run has parked (owner only)', query: ['status'] } },
   '/sessions': { get: { summary: "The caller's sessions, latest first" } },
   '/sessions/new': { post: { summary: 'Make an empty session' } },
@@ -44,7 +48,7 @@ function describe(path: string, operation: Operation): object {
   const body = json ?? form;
   const parameters = [
     ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({ name, in: 'path', required: true })),
-    ...query.map((name) => ({ name, in: 'query', required: name !== 'status' })),
+    ...query.map((name) => ({ name, in: 'query', required: !OPTIONAL_QUERIES.includes(name) })),
   ];
   return {
     summary,

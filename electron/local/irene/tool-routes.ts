@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { toolsOf } from '../../agents/tools.ts';
 import type { AgentRunner } from './converse.ts';
 import type { Permissions } from './permissions.ts';
-import { approvalFilterSchema, checked, requireOwner } from './requests.ts';
+import { approvalFilterSchema, checked, refuse, requireOwner } from './requests.ts';
 
 export function toolRoutes(permissions: Permissions, { chooseAgent }: AgentRunner): Hono {
   return new Hono()
@@ -15,9 +15,16 @@ export function toolRoutes(permissions: Permissions, { chooseAgent }: AgentRunne
       return context.json({ tools });
     })
 
-    .delete('/tools/:name/allowance', (context) => {
+    .get('/allowances', (context) => {
       requireOwner(context);
-      permissions.revoke(context.req.param('name'));
+      return context.json({ allowances: permissions.listAllowed() });
+    })
+
+    .delete('/allowances', (context) => {
+      requireOwner(context);
+      const tool = context.req.query('tool')?.trim();
+      const revoked = permissions.revoke(tool);
+      if (tool !== undefined && revoked === 0) refuse(404, `"${tool}" is not allowed anywhere. See GET /allowances.`);
       return context.json({ ok: true });
     })
 

@@ -2,9 +2,9 @@ import { HTTPException } from 'hono/http-exception';
 import type { TurnRequest } from '#shared/irene/wire.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import { messageOf } from '#shared/result.ts';
+import { unlessAborted } from '#shared/unless-aborted.ts';
 import { endProcessTree, processIdentitySchema } from '../../agents/process-tree.ts';
 import { outcomeOfThrow, type TurnOutcome } from '../../agents/turn.ts';
-import { unlessAborted } from '../../agents/unless-aborted.ts';
 import { type AgentRunner, createConversations } from './converse.ts';
 import { createGate, type GateOptions } from './gate.ts';
 import { createLiveTurn, type LiveTurn } from './live-turn.ts';
@@ -84,11 +84,18 @@ export function createTurns(stores: Stores, agents: AgentRunner): Turns {
     sessions.update(live.sessionId, { inTurn: 0 });
   }
 
-  async function carryOut(session: Session, gate: GateOptions): Promise<TurnOutcome> {
+  async function carryOut(session: Session, gate: Omit<GateOptions, 'folder'>): Promise<TurnOutcome> {
     const { live, request } = gate;
     const { signal } = live.stop;
     const outcome = await unlessAborted(agents.chooseAgent(session.agent), signal)
-      .then((agent) => conversations.converse(live, agent, request.message, createGate(gate)))
+      .then((agent) =>
+        conversations.converse(
+          live,
+          agent,
+          request.message,
+          createGate({ ...gate, folder: sessions.folderOf(session.id) }),
+        ),
+      )
       .catch((thrown) => outcomeOfThrow(thrown, signal));
     try {
       finish(live, outcome);

@@ -95,6 +95,7 @@ describe('a failure names its cause', () => {
     ['do:error Overloaded', 'agent', 'Claude Code failed: Overloaded'],
     ['do:crash Out of memory', 'agent', 'Out of memory'],
     ['do:crash No conversation found with session ID: x', 'noSession', 'no longer has the session'],
+    ['do:write a.txt\ndo:crash MCP error: Session not found', 'agent', 'MCP error'],
   ])('%s', async (prompt, code, cause) => {
     expect(await setUp().run(prompt)).toMatchObject({ status: 'failed', code, error: expect.stringContaining(cause) });
   });
@@ -146,4 +147,19 @@ test.each([
     objection ? { code: 'untrusted', error: expect.stringContaining(objection) } : { status: 'done' },
   );
   expect(await run('Hello', { ...turn, trusted: true })).toMatchObject({ status: 'done' });
+});
+
+test.each([
+  ['%2e%2e', 'work in another folder'],
+  ['a "b"', 'refuses every file'],
+  ['and so on...', 'refuses every file'],
+])('Gemini CLI is not started in a folder named %s, even a trusted one', async (name, cause) => {
+  const { run, fake, folder, home } = setUp();
+  mkdirSync(join(folder, name));
+  writeFileSync(join(fake.folder, 'gemini'), '#!/bin/sh\n: > "$HOME/started"\n', { mode: 0o755 });
+  expect(await run('Hello', { agent: 'gemini', folder: join(folder, name), trusted: true })).toMatchObject({
+    code: 'invalid',
+    error: expect.stringContaining(cause),
+  });
+  expect(existsSync(join(home, 'started'))).toBe(false);
 });

@@ -57,7 +57,7 @@ test('every operation in /openapi.json is served', async () => {
   const { transport } = await setUp({ agentPath: '' });
   const { paths } = (await (await transport('/openapi.json')).json()) as any;
   const operations = Object.keys(paths).flatMap((path) => Object.keys(paths[path]).map((method) => ({ path, method })));
-  expect(operations).toHaveLength(20);
+  expect(operations).toHaveLength(21);
   for (const { path, method } of operations) {
     const response = await transport(path, { method });
     expect([response.status < 500, await response.text()]).toEqual([

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { RunTurn } from '#electron/agents/turn.ts';
@@ -101,9 +101,24 @@ describe('decisions', () => {
     const waits = async (session_id?: string) =>
       (await unwrap(client.run({ message: 'do:write b.txt', session_id }))).awaiting_approval.length;
     expect([await waits(id), await waits()]).toEqual([here, elsewhere]);
-    await transport('/tools/Write/allowance', { method: 'DELETE' });
-    expect(await waits(id)).toBe(1);
+    const revoke = async (tool: string) => (await transport(`/allowances?tool=${tool}`, { method: 'DELETE' })).status;
+    expect([await revoke('Bash'), await waits(id)]).toEqual([404, here]);
+    expect(await revoke('write')).toBe(here ? 404 : 200);
+    expect([await waits(id), await waits()]).toEqual([1, 1]);
   });
+
+  test.each(['../beside.txt', 'door/beside.txt', 'dangling.txt'])(
+    'a tool that was allowed ahead of time does not reach %s',
+    async (path) => {
+      const { client, id, folder } = await setUp();
+      await unwrap(client.run({ message: 'do:write a.txt', session_id: id, approve_all: true }));
+      symlinkSync('..', join(folder, 'door'));
+      symlinkSync('../beside.txt', join(folder, 'dangling.txt'));
+      const { denied } = await unwrap(client.run({ message: `do:write ${path}`, session_id: id, approve_all: true }));
+      expect(denied).toMatchObject([{ tool_name: 'Write' }]);
+      expect(['a.txt', '../beside.txt'].map((name) => existsSync(join(folder, name)))).toEqual([true, false]);
+    },
+  );
 
   test('/run parks what it may not do, and approve_tools covers one turn and the named tools', async () => {
     const { client, id, folder } = await setUp();
@@ -185,4 +200,18 @@ test("compacting swaps the agent's memory for its summary, and keeps the transcr
   await send('Go on').ended();
   expect(fake.runs()[2]?.prompt).toMatch(/summary.*\nDone\.\n.*Go on$/s);
   expect(fake.runs()[2]?.args).not.toContain('--resume');
+});
+
+test("compacting keeps the agent's memory when it gives no summary", async () => {
+  const resumed: unknown[] = [];
+  const runTurn: RunTurn = async ({ resume, onEvent }) => {
+    resumed.push(resume);
+    onEvent({ type: 'session', sessionId: 'one' });
+    return { status: 'done', answer: '', denials: [] };
+  };
+  const { send, client, id } = await setUp({ runTurn });
+  await send('First').ended();
+  expect(await client.compact(id)).toMatchObject({ ok: false, error: expect.stringContaining('no summary') });
+  await send('Second').ended();
+  expect(resumed).toEqual([undefined, 'one', 'one']);
 });
