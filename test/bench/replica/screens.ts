@@ -7,8 +7,8 @@ import { launchLab } from '../../support/replica-lab/lab.ts';
 const ROWS = 'main li[data-index] a';
 const LISTS = ['today', 'tasks', 'notes', 'projects', 'people', 'conversations', 'files', 'shared', 'all'];
 
-/** Gives the page `painted(test)`, which resolves with the time since the epoch, and the frame's own work. */
-function addPaintClock(page) {
+/** Gives the page `painted(test)`, which resolves with `at`, and with `ready`: the same less the wait for a frame. */
+export function addPaintClock(page) {
   return page.evaluate(() => {
     const now = () => performance.timeOrigin + performance.now();
     globalThis.now = now;
