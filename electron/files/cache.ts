@@ -23,20 +23,22 @@ export interface FileCache {
   trim(limitBytes: number): void;
   usage(): CacheUsage;
   close(): void;
+  /** Pinned files too. Call it after `close`. */
+  erase(): void;
 }
 
 /** An id comes from a server, and never chooses a path. */
 const nameOf = (id: string): string => createHash('sha256').update(id).digest('hex');
 
 export function openFileCache(folder: string, limitBytes: () => number): FileCache {
-  const bytesFolder = join(folder, 'cache');
+  const bytesFolder = join(folder, 'bytes');
   mkdirSync(bytesFolder, { recursive: true, mode: 0o700 });
   const database = openDatabase(join(folder, 'cache.sqlite'), [`${SCHEMA}; CREATE INDEX filesByUse ON files (used)`]);
   const names = database.prepare('SELECT name FROM files').all();
   removeOthers(bytesFolder, new Set(names.map(({ name }) => String(name))));
 
   const pathOf = (id: string): string => join(bytesFolder, nameOf(id));
-  const erase = (name: string): void => {
+  const drop = (name: string): void => {
     rmSync(join(bytesFolder, name), { force: true });
     database.prepare('DELETE FROM files WHERE name = ?').run(name);
   };
@@ -51,7 +53,7 @@ export function openFileCache(folder: string, limitBytes: () => number): FileCac
       .prepare('SELECT name, size FROM files WHERE NOT isPinned ORDER BY used')
       .all()) {
       if (excess <= 0 || name === spared) return;
-      erase(String(name));
+      drop(String(name));
       excess -= Number(size);
     }
   };
@@ -80,9 +82,10 @@ export function openFileCache(folder: string, limitBytes: () => number): FileCac
     },
     pin: (id, isPinned) =>
       void database.prepare('UPDATE files SET isPinned = ? WHERE name = ?').run(Number(isPinned), nameOf(id)),
-    remove: (id) => erase(nameOf(id)),
+    remove: (id) => drop(nameOf(id)),
     trim,
     usage,
     close: () => database.close(),
+    erase: () => rmSync(folder, { recursive: true, force: true }),
   };
 }

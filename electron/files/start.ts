@@ -6,6 +6,7 @@ import { createStore } from 'zustand/vanilla';
 import { type CachedFile, filesRelayId, type Progress } from '#shared/outbox/files.ts';
 import { type Result, success } from '#shared/result.ts';
 import type { Workspaces } from '../connections/workspace.ts';
+import { onErase } from '../outbox/on-erase.ts';
 import { perWorkspace } from '../outbox/per-workspace.ts';
 import type { Platform } from '../services.ts';
 import { openJsonFile } from '../storage/json-file.ts';
@@ -65,6 +66,7 @@ export function startFiles({
     const stopServing = platform.relay.add(filesRelayId(workspace.id), served);
     const stopTrimming = settings.subscribe(({ limitBytes }) => files.cache.trim(limitBytes));
     for (const stop of [stopServing, stopTrimming, files.cache.close]) workspace.signal.addEventListener('abort', stop);
+    onErase(workspace, files.cache.erase);
     return files;
   });
 

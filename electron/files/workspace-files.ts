@@ -30,7 +30,7 @@ export interface WorkspaceFiles {
 export function openWorkspaceFiles({ workspace, platform, limitBytes, onProgress }: FilesOptions): WorkspaceFiles {
   const folder = join(workspace.folder, 'files');
   const staging = openStaging(join(folder, 'staged'));
-  const cache = openFileCache(folder, limitBytes);
+  const cache = openFileCache(join(folder, 'cache'), limitBytes);
   const opening = new Map<string, Promise<CallResult<CachedFile>>>();
 
   const withProgress = <Value>(id: string, work: (report: (progress: Progress) => void) => Promise<Value>) =>

@@ -10,7 +10,7 @@ import type { Errands } from '../errands/start.ts';
 import type { OutboxApi } from '../outbox/start.ts';
 
 interface Parts {
-  workspaces: Workspaces;
+  workspaces: Pick<Workspaces, 'each'>;
   agents: Pick<Agents, 'getState'>;
   errands: Pick<Errands, 'onEnded' | 'endedWithOrigin'>;
   irene: {
@@ -21,8 +21,8 @@ interface Parts {
 }
 
 /**
- * Files each answer as a message under the atom that was handed over. Every answer is offered again at each start,
- * and the outbox takes its key once, so a crash between the two can neither lose it nor double it.
+ * Files each answer as a message under the atom that was handed over. Every answer is offered again at each start and
+ * sign-in, and the outbox takes its key once, so a crash between the two can neither lose it nor double it.
  */
 export function fileAnswers({ workspaces, agents, errands, irene, outbox }: Parts): void {
   function file(
@@ -30,7 +30,6 @@ export function fileAnswers({ workspaces, agents, errands, irene, outbox }: Part
     key: string,
     answer: { parent: string; content: string; agent: string; created?: string },
   ): boolean {
-    if (!workspaces.store.getState().all.some(({ id }) => id === workspaceId)) return false;
     const { agent, created = new Date().toISOString(), ...fields } = answer;
     const patch = { id: randomUUID(), type: 'message', set: { ...fields, created, 'metadata.agent': agent } };
     return outbox.queueOnce(workspaceId, key, [{ patch, isNew: true }]).ok;
@@ -41,7 +40,7 @@ export function fileAnswers({ workspaces, agents, errands, irene, outbox }: Part
     const agent = [BUILT_IN_AGENT, ...agents.getState().agents].find(({ id }) => id === run.agent)?.label ?? run.agent;
     file(run.workspaceId, `errand:${run.id}`, {
       parent: run.origin.atomId,
-      content: wholeText(run),
+      content: run.status === 'stopped' ? `${wholeText(run)}\n\n(The errand was stopped here.)` : wholeText(run),
       agent,
       created: run.endedAt,
     });

@@ -27,6 +27,10 @@ export function serveDueNotices({ ipc, desktop }: Pick<Platform, 'ipc' | 'deskto
     const notices = fresh
       .filter(({ isKnown }) => !isKnown)
       .map(({ title, route }) => ({ title: 'Task due', body: title, route }));
-    announce(desktop, notices, { title: 'Several tasks are due', body: 'See them under Today.', route: '/list/today' });
+    announce(desktop, workspaceId, notices, {
+      title: 'Several tasks are due',
+      body: 'See them under Today.',
+      route: '/list/today',
+    });
   });
 }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Mutex } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
@@ -7,6 +8,7 @@ import { type Result, success } from '#shared/result.ts';
 import { createAssistant, getAssistant } from '#shared/worklyn/message-client.ts';
 import type { Workspaces } from '../connections/workspace.ts';
 import { announce } from '../outbox/announce.ts';
+import { onErase } from '../outbox/on-erase.ts';
 import { perWorkspace } from '../outbox/per-workspace.ts';
 import type { Desktop, Ipc } from '../services.ts';
 import { openMailbox } from './mailbox.ts';
@@ -23,9 +25,15 @@ export function startInbox({ platform: { ipc, desktop }, workspaces }: InboxServ
   const state = createStore<States['inbox']>(() => ({}));
   ipc.publish('inbox', state);
 
-  const inboxOf = perWorkspace(workspaces, ({ id, folder, signal, transport }) => {
+  const inboxOf = perWorkspace(workspaces, (workspace) => {
+    const { id, signal, transport } = workspace;
+    const folder = join(workspace.folder, 'inbox');
     const mailbox = openMailbox(join(folder, 'inbox.sqlite'));
-    signal.addEventListener('abort', mailbox.close);
+    signal.addEventListener('abort', () => {
+      mailbox.close();
+      state.setState(({ [id]: _closed, ...others }) => others, true);
+    });
+    onErase(workspace, () => rmSync(folder, { recursive: true, force: true }));
     const publish = (): void => {
       const { count, messages } = mailbox.unread(UNREAD_LISTED);
       const revision = (state.getState()[id]?.revision ?? 0) + 1;
@@ -64,7 +72,11 @@ export function startInbox({ platform: { ipc, desktop }, workspaces }: InboxServ
       const notices = news.value
         .map(summarize)
         .map(({ sender, summary, route }) => ({ title: sender, body: summary, route }));
-      announce(desktop, notices, { title: `${notices.length} new messages`, body: 'Open the inbox.', route: '/inbox' });
+      announce(desktop, workspaceId, notices, {
+        title: `${notices.length} new messages`,
+        body: 'Open the inbox.',
+        route: '/inbox',
+      });
       return success();
     }),
   );

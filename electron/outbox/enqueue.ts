@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isEqual } from 'es-toolkit';
+import { isEqual, maxBy } from 'es-toolkit';
 import { type Edit, TEXT_FIELDS } from '#shared/outbox/edit.ts';
 import type { DraftMessage } from '#shared/outbox/message.ts';
 import { type EditItem, type MessageItem, textOf, withIds } from './item.ts';
@@ -34,15 +34,13 @@ function recordText({ history }: OutboxStore, { patch, base }: EditItem): void {
 
 export function enqueueEdits(store: OutboxStore, writer: QueueWriter, edits: NewEdit[]): void {
   const latest = new Map<string, EditItem>();
-  for (const item of store.queue.items.values()) if (item.kind === 'edit') latest.set(item.patch.id, item);
-
   for (const edit of edits) {
     if (store.queue.items.has(edit.key)) continue;
     const item = withIds(newEditItem(edit, writer), store.currentId);
     if (!item.yields) recordText(store, item);
-    const previous = latest.get(item.patch.id);
+    const previous = latest.get(item.patch.id) ?? maxBy(store.queue.editsOf(item.patch.id), ({ seq }) => seq);
     // The cursor speaks of the confirmed text, and an earlier edit comes between that and this one.
-    if (previous || item.patch.id !== edit.patch.id) item.baseCursor = undefined;
+    if (previous || item.wasRenamed) item.baseCursor = undefined;
     if (previous && continues(item, previous)) {
       item.base = previous.base;
       item.baseCursor = previous.baseCursor;

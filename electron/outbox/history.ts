@@ -26,6 +26,7 @@ export function openHistory(database: DatabaseSync, limitBytes = HISTORY_LIMIT_B
     'INSERT INTO history (atomId, atomType, field, origin, at, isOpen, text) VALUES (?, ?, ?, ?, ?, ?, ?)',
   );
   const countOpen = database.prepare('SELECT count(*) AS count FROM history WHERE isOpen');
+  const fileSize = database.prepare('SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size');
   const prune = database.prepare(`DELETE FROM history WHERE NOT isOpen AND id IN (
     SELECT id FROM (SELECT id, sum(octet_length(text) + ${ROW_BYTES}) OVER (ORDER BY id DESC) AS total FROM history)
     WHERE total > ?)`);
@@ -33,7 +34,7 @@ export function openHistory(database: DatabaseSync, limitBytes = HISTORY_LIMIT_B
     database
       .prepare(`SELECT ${COLUMNS} FROM history WHERE ${where} ORDER BY id DESC LIMIT ${SHOWN_VERSIONS}`)
       .all(...values) as unknown as TextVersion[];
-  // Each run prunes with its first write, and then once per sixteenth of the limit.
+  // Each run checks the size with its first write, and then once per sixteenth of the limit.
   let bytesUntilPrune = 0;
 
   return {
@@ -47,7 +48,7 @@ export function openHistory(database: DatabaseSync, limitBytes = HISTORY_LIMIT_B
       insert.run(id, type, field, origin, Date.now(), Number(origin === 'conflict'), text);
       bytesUntilPrune -= text.length + ROW_BYTES;
       if (bytesUntilPrune > 0) return;
-      prune.run(limitBytes);
+      if (Number(fileSize.get()?.bytes) > limitBytes) prune.run(limitBytes);
       bytesUntilPrune = limitBytes / 16;
     },
     versionsOf: (atomId) => select('atomId = ?', atomId),

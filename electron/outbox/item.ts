@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { DraftPatch, Edit, PendingEdit, TextField } from '#shared/outbox/edit.ts';
 import { type DraftMessage, taskOf } from '#shared/outbox/message.ts';
 
@@ -24,6 +25,10 @@ export interface EditItem extends Queued, Edit, Pick<PendingEdit, 'applied'> {
   rivals?: RivalText[];
   /** When the account already holds its `src`, the edit only fills in what that atom lacks. */
   yields?: boolean;
+  /** It was made under another id, which the server has since answered `renamed`. */
+  wasRenamed?: boolean;
+  /** Its atom's `src`, once that has been looked up. Empty when the atom has none. */
+  src?: string;
 }
 
 /** Its `key` is its `Idempotency-Key`. */
@@ -50,6 +55,11 @@ export function needsUpload(item: EditItem): item is EditItem & { stagedId: stri
   return item.stagedId !== undefined && item.patch.set?.['metadata.stored'] !== true;
 }
 
+/** Uploads and messages travel apart from patches, so that a large file holds up no edit. */
+export function isTransfer(item: Item): boolean {
+  return item.kind === 'message' || needsUpload(item);
+}
+
 export function changesText({ base = {} }: EditItem): boolean {
   return Object.keys(base).length > 0;
 }
@@ -63,6 +73,11 @@ export function textOf(patch: DraftPatch, path: string): string | undefined {
   const value = patch.set?.[path];
   if (typeof value === 'string') return value;
   return patch.unset?.includes(path) ? '' : undefined;
+}
+
+/** A create that has a `src` may turn out to be an atom which the server already holds. */
+export function createdSrc(item: Item): string | undefined {
+  return item.kind === 'edit' && item.isNew ? textOf(item.patch, 'src') : undefined;
 }
 
 const holdsId = (path: string): boolean => path === 'parent' || path.startsWith('refs.');
@@ -94,7 +109,15 @@ export function mapIds(patch: DraftPatch, newId: (id: string) => string): DraftP
 }
 
 export function withIds<Kind extends Item>(item: Kind, newId: (id: string) => string): Kind {
-  if (item.kind === 'edit') return { ...item, patch: mapIds(item.patch, newId) };
+  if (item.kind === 'edit') {
+    const patch = mapIds(item.patch, newId);
+    return { ...item, patch, ...(patch.id !== item.patch.id && { wasRenamed: true }) };
+  }
   const task = taskOf(item.message);
   return task ? { ...item, message: { ...item.message, subject: `task://${newId(task)}` } } : item;
+}
+
+/** The server remembers its answer to an `opId`, so another try needs another one. */
+export function asNewTry(item: EditItem): EditItem {
+  return { ...item, opId: randomUUID(), attempted: false, rivals: undefined, refusal: undefined };
 }

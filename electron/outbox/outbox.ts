@@ -8,11 +8,11 @@ import type { Workspace } from '../connections/workspace.ts';
 import type { WorkspaceFiles } from '../files/workspace-files.ts';
 import { discardItems } from './discard.ts';
 import { enqueueEdits, enqueueMessage, type NewEdit } from './enqueue.ts';
-import { type Item, isUnsent, stagedIdsOf, toPending } from './item.ts';
+import { asNewTry, type Item, isUnsent, stagedIdsOf, toPending } from './item.ts';
 import { startLane } from './lane.ts';
 import { createPushStep } from './push.ts';
 import type { QueueWriter } from './queue.ts';
-import { asNewTry, type Settled } from './settle.ts';
+import type { Settled } from './settle.ts';
 import { type OutboxStore, openOutboxStore } from './store.ts';
 import { createTransferStep } from './transfer.ts';
 
@@ -46,12 +46,7 @@ export interface Outbox {
 }
 
 function count({ queue, history }: OutboxStore): OutboxCounts {
-  const counts = { unsent: 0, refused: 0, conflicts: history.countConflicts() };
-  for (const item of queue.items.values()) {
-    if (isUnsent(item)) counts.unsent++;
-    if (item.refusal) counts.refused++;
-  }
-  return counts;
+  return { unsent: queue.tally.unsent, refused: queue.tally.refused, conflicts: history.countConflicts() };
 }
 
 export function openOutbox({ workspace, files, timing, onPending, onRenamed, onRefused }: OutboxOptions): Outbox {
@@ -60,8 +55,7 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
   const store = openOutboxStore(workspace.folder);
   const { queue } = store;
   const counts = createStore(() => count(store));
-  const unsent = () => queue.items.values().filter(isUnsent);
-  staging.keepOnly(new Set(unsent().flatMap(stagedIdsOf)));
+  staging.keepOnly(new Set(queue.items.values().filter(isUnsent).flatMap(stagedIdsOf)));
 
   const onSettled = ({ applied, renames }: Settled): void => {
     for (const [was, id] of renames) onRenamed(was, id);
@@ -144,8 +138,7 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
     discard: (keys) => save((writer) => discardItems(queue, writer, new Set(keys))),
     dismissConflict: (id) => save(() => store.history.dismissConflict(id)),
     stagedPathOf(atomId) {
-      const item = unsent().find((next) => next.kind === 'edit' && next.stagedId && next.patch.id === atomId);
-      return item && stagedIdsOf(item).map(staging.pathOf)[0];
+      return queue.editsOf(atomId).filter(isUnsent).flatMap(stagedIdsOf).map(staging.pathOf)[0];
     },
     closed: Promise.all(lanes.map(({ ended }) => ended)).then(() => store.database.close()),
   };

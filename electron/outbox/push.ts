@@ -2,13 +2,15 @@ import type { CallFailure } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { MAX_PATCHES_PER_PUSH } from '#shared/worklyn/patch.ts';
 import { pushPatches } from '#shared/worklyn/sync-client.ts';
-import type { EditItem } from './item.ts';
+import { type EditItem, isTransfer } from './item.ts';
 import { findRivals } from './keep-both.ts';
 import type { LaneOptions, StepOutcome } from './lane.ts';
 import type { Queue } from './queue.ts';
+import { readAtoms } from './read-atoms.ts';
+import { afterLookUp, toLookUp } from './renamed.ts';
 import { createServerTextReader, type ServerText } from './server-text.ts';
 import { type Settled, settle } from './settle.ts';
-import { isTransfer, standings } from './standing.ts';
+import { standings } from './standing.ts';
 import type { OutboxStore } from './store.ts';
 
 /** Keeps a push within its time limit on a slow line. One larger patch travels alone. */
@@ -41,7 +43,7 @@ function nextBatch(queue: Queue, resting: Set<string>, limit: number): EditItem[
 function markAttempted(queue: Queue, batch: EditItem[], texts: Map<string, ServerText>): EditItem[] {
   const marked = batch
     // While the texts were read, the user may have typed on or discarded.
-    .filter((item) => queue.items.get(item.key) === item)
+    .filter(queue.isCurrent)
     .map((item): EditItem => {
       const text = texts.get(item.key);
       if (text === 'missing' && !item.attempted) {
@@ -50,7 +52,7 @@ function markAttempted(queue: Queue, batch: EditItem[], texts: Map<string, Serve
       if (typeof text === 'object') return { ...item, attempted: true, rivals: findRivals(item, text) };
       return item.attempted ? item : { ...item, attempted: true };
     });
-  const changed = marked.filter((item) => queue.items.get(item.key) !== item);
+  const changed = marked.filter((item) => !queue.isCurrent(item));
   if (changed.length > 0) queue.write((writer) => changed.forEach(writer.put));
   return marked.filter(({ refusal }) => !refusal);
 }
@@ -61,9 +63,20 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
   const serverText = createServerTextReader(queue, transport, signal);
   let limit = MAX_PATCHES_PER_PUSH;
 
+  async function lookUp(edits: EditItem[]): Promise<StepOutcome> {
+    const atoms = await readAtoms(edits, transport, signal);
+    if (!atoms.ok) return stalledBy(atoms);
+    queue.write((writer) => {
+      for (const item of edits.filter(queue.isCurrent)) writer.put(afterLookUp(item, atoms.value.get(item.key)));
+    });
+    return 'progressed';
+  }
+
   async function push(resting: Set<string>): Promise<StepOutcome> {
     const candidates = nextBatch(queue, resting, limit);
     if (candidates.length === 0) return 'idle';
+    const unknown = toLookUp(candidates, queue);
+    if (unknown.length > 0) return lookUp(unknown);
     const texts = await serverText.read(candidates);
     if (!texts.ok) return stalledBy(texts);
     const batch = markAttempted(queue, candidates, texts.value);

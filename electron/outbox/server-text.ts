@@ -1,15 +1,11 @@
-import { chunk } from 'es-toolkit';
 import { type CallResult, isTemporary } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { success } from '#shared/result.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
-import { getAtom } from '#shared/worklyn/atoms-client.ts';
-import { type PushAnswer, pullChanges } from '#shared/worklyn/sync-client.ts';
+import { type Pull, type PushAnswer, pullChanges } from '#shared/worklyn/sync-client.ts';
 import { changesText, type EditItem, isUnsent } from './item.ts';
 import type { Queue } from './queue.ts';
-
-/** Up to this many atoms are read one by one, side by side. */
-const FEW = 4;
+import { READS_AT_ONCE, readAtoms } from './read-atoms.ts';
 
 /** What the server holds now, against an edit's base. */
 export type ServerText = Atom | 'unchanged' | 'missing';
@@ -45,18 +41,23 @@ function startWatch(queue: Queue): Watch {
   return watch;
 }
 
+/** A `gone` root may hide any of the atoms, and the feed never tells what was written while they were hidden. */
+function tellsAll({ reload, malformed, changes }: Pull): boolean {
+  return !reload && malformed.length === 0 && changes.every(({ atom }) => atom);
+}
+
 async function catchUp(watch: Watch, transport: Transport, signal: AbortSignal): Promise<CallResult<undefined>> {
   for (let pages = 0; !watch.isCurrent && watch.texts.size > 0; pages++) {
     const pull = await pullChanges(transport, watch.cursor, signal);
     if (!pull.ok && isTemporary(pull)) return pull;
     // Past one page for each atom, reading the atoms is cheaper.
-    if (!pull.ok || pull.value.reload || pull.value.malformed.length > 0 || pages > watch.texts.size) {
+    if (!pull.ok || !tellsAll(pull.value) || pages > watch.texts.size) {
       watch.texts.clear();
       break;
     }
-    for (const { atom, gone = '' } of pull.value.changes) {
-      if (!atom || atom.deleted) watch.texts.delete(atom?.id ?? gone);
-      else if (watch.texts.has(atom.id)) watch.texts.set(atom.id, atom);
+    for (const { atom } of pull.value.changes) {
+      if (atom?.deleted) watch.texts.delete(atom.id);
+      else if (atom && watch.texts.has(atom.id)) watch.texts.set(atom.id, atom);
     }
     watch.cursor = pull.value.cursor;
     watch.isCurrent = !pull.value.more;
@@ -73,7 +74,7 @@ export function createServerTextReader(queue: Queue, transport: Transport, signa
   return {
     async read(batch) {
       const edits = batch.filter(changesText);
-      if (edits.filter((item) => isWatchable(item) && !watch?.keys.has(item.key)).length > FEW) {
+      if (edits.filter((item) => isWatchable(item) && !watch?.keys.has(item.key)).length > READS_AT_ONCE) {
         watch = startWatch(queue);
       }
       const texts = new Map<string, ServerText>();
@@ -86,14 +87,8 @@ export function createServerTextReader(queue: Queue, transport: Transport, signa
         }
       }
       const unknown = edits.filter(({ key }) => !texts.has(key));
-      for (const group of chunk(unknown, FEW)) {
-        const reads = group.map(async ({ key, patch }) => ({ key, atom: await getAtom(transport, patch.id, signal) }));
-        for (const { key, atom } of await Promise.all(reads)) {
-          if (!atom.ok && isTemporary(atom)) return atom;
-          texts.set(key, atom.ok ? atom.value : 'missing');
-        }
-      }
-      return success(texts);
+      const read = await readAtoms(unknown, transport, signal);
+      return read.ok ? success(new Map([...texts, ...read.value])) : read;
     },
     notePush(answers) {
       if (!watch) return;

@@ -3,7 +3,6 @@ import { sumBy } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import type { States } from '#shared/ipc/table.ts';
 import type { Edit } from '#shared/outbox/edit.ts';
-import type { OutboxCounts } from '#shared/outbox/unsent.ts';
 import { failure, type Result } from '#shared/result.ts';
 import type { Workspaces } from '../connections/workspace.ts';
 import { startFiles } from '../files/start.ts';
@@ -13,6 +12,7 @@ import { announce } from './announce.ts';
 import { copyWorkspace } from './copy-workspace.ts';
 import { describe, listUnsent, listUnsentMessages } from './describe.ts';
 import type { Item } from './item.ts';
+import { onErase } from './on-erase.ts';
 import { type Outbox, openOutbox } from './outbox.ts';
 import { perWorkspace } from './per-workspace.ts';
 
@@ -27,7 +27,6 @@ export interface OutboxServices {
 export interface OutboxApi {
   /** Queues the edits unless `key` has been queued before, in this run or any earlier one. */
   queueOnce(workspaceId: string, key: string, edits: Omit<Edit, 'key'>[]): Result;
-  counts(workspaceId: string): OutboxCounts;
 }
 
 function offerCapture({ desktop, tray, ipc }: OutboxServices['platform']): void {
@@ -40,7 +39,7 @@ function offerCapture({ desktop, tray, ipc }: OutboxServices['platform']): void 
   );
 }
 
-function announceRefused(desktop: Platform['desktop'], items: Item[]): void {
+function announceRefused(desktop: Platform['desktop'], workspaceId: string, items: Item[]): void {
   const notices = items
     // These follow from a discard that the user has just made.
     .filter(({ refusal }) => !refusal?.isFinal)
@@ -49,7 +48,7 @@ function announceRefused(desktop: Platform['desktop'], items: Item[]): void {
       body: item.refusal?.reason ?? '',
       route: `/unsent/${encodeURIComponent(item.key)}`,
     }));
-  announce(desktop, notices, {
+  announce(desktop, workspaceId, notices, {
     title: `${notices.length} changes were refused`,
     body: 'Their text is kept.',
     route: '/unsent',
@@ -75,7 +74,7 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
       files: filesOf(workspaceId),
       onPending: (change) => ipc.emit('outbox.changed', { ...change, workspaceId }),
       onRenamed: (was, id) => ipc.emit('outbox.renamed', { workspaceId, was, id }),
-      onRefused: (items) => announceRefused(desktop, items),
+      onRefused: (items) => announceRefused(desktop, workspaceId, items),
     });
     state.setState({ [workspaceId]: outbox.counts.getState() });
     const stopPublishing = outbox.counts.subscribe((counts) => state.setState({ [workspaceId]: counts }));
@@ -83,6 +82,7 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
       stopPublishing();
       state.setState(({ [workspaceId]: _closed, ...others }) => others, true);
     });
+    onErase(workspace, outbox.store.eraseCopies);
     return outbox;
   });
   startInbox({ platform, workspaces });
@@ -116,8 +116,9 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
   });
 
   return {
-    queueOnce: (workspaceId, key, edits) =>
-      outboxOf(workspaceId).queueOnce([{ key, edits: edits.map((edit) => ({ ...edit, key: randomUUID() })) }]),
-    counts: (workspaceId) => outboxOf(workspaceId).counts.getState(),
+    queueOnce(workspaceId, key, edits) {
+      if (!state.getState()[workspaceId]) return failure('closed', 'That workspace’s outbox is not open.');
+      return outboxOf(workspaceId).queueOnce([{ key, edits: edits.map((edit) => ({ ...edit, key: randomUUID() })) }]);
+    },
   };
 }

@@ -3,6 +3,7 @@ import type { DatabaseSync } from 'node:sqlite';
 import type { SentMessage } from '#shared/outbox/message.ts';
 import { openDatabase } from '../storage/database.ts';
 import { type History, openHistory } from './history.ts';
+import { isUnsent } from './item.ts';
 import { openQueue, type Queue } from './queue.ts';
 
 const SENT_MESSAGES_KEPT = 20;
@@ -31,6 +32,8 @@ export interface OutboxStore {
   currentId(id: string): string;
   rememberSent(message: SentMessage): void;
   sentMessages(): SentMessage[];
+  /** Leaves only unsent work, and the claims and renames, which hold no text and keep work from being done twice. */
+  eraseCopies(): void;
 }
 
 export function openOutboxStore(folder: string): OutboxStore {
@@ -39,9 +42,10 @@ export function openOutboxStore(folder: string): OutboxStore {
   const findClaim = database.prepare('SELECT 1 FROM claims WHERE key = ?');
   const findRename = database.prepare('SELECT id FROM renames WHERE was = ?');
   const history = openHistory(database);
+  const queue = openQueue(database);
   return {
     database,
-    queue: openQueue(database),
+    queue,
     history,
     claim: (key) => void insertClaim.run(key),
     isClaimed: (key) => findClaim.get(key) !== undefined,
@@ -59,5 +63,13 @@ export function openOutboxStore(folder: string): OutboxStore {
         .prepare('SELECT message FROM sent ORDER BY id DESC')
         .all()
         .map(({ message }) => JSON.parse(String(message))),
+    eraseCopies() {
+      queue.write((writer) => {
+        for (const item of queue.items.values()) if (!isUnsent(item)) writer.remove(item);
+        database.exec('DELETE FROM history; DELETE FROM sent');
+      });
+      // Deleted rows stay readable in free pages and in the log.
+      database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+    },
   };
 }

@@ -9,10 +9,10 @@ import { MESSAGE_LIMITS, type MessageRequest } from '#shared/worklyn/message.ts'
 import { sendMessage } from '#shared/worklyn/message-client.ts';
 import type { Staging } from '../files/staging.ts';
 import type { Upload } from '../files/upload.ts';
-import { type EditItem, type Item, type MessageItem, stagedIdsOf, textOf } from './item.ts';
+import { type EditItem, type Item, isTransfer, type MessageItem, stagedIdsOf, textOf } from './item.ts';
 import type { LaneOptions } from './lane.ts';
 import { stalledBy } from './push.ts';
-import { isTransfer, standings } from './standing.ts';
+import { standings } from './standing.ts';
 import type { OutboxStore } from './store.ts';
 
 export interface TransferOptions {
@@ -50,7 +50,7 @@ async function uploadForAtom(options: TransferOptions, item: EditItem): Outcome 
   if (!put.ok) return put;
   const stored = { ...item, patch: { ...patch, set: { ...patch.set, 'metadata.stored': true } } };
   const { queue } = options.store;
-  if (queue.items.get(item.key) === item) queue.write((writer) => writer.put(stored));
+  if (queue.isCurrent(item)) queue.write((writer) => writer.put(stored));
   return success();
 }
 
@@ -75,7 +75,7 @@ async function deliverMessage(options: TransferOptions, item: MessageItem): Outc
       const put = await putBytes(options, { id: stagedId, stagedId, type: described.type });
       if (!put.ok) return put;
       const uploaded = { ...item.uploaded, [stagedId]: put.value };
-      if (queue.items.get(item.key) === item) queue.write((writer) => writer.put({ ...item, uploaded }));
+      if (queue.isCurrent(item)) queue.write((writer) => writer.put({ ...item, uploaded }));
       return success();
     }
   }
@@ -100,7 +100,7 @@ async function transfer(options: TransferOptions, item: Item): Outcome {
 export function createTransferStep(options: TransferOptions): LaneOptions['step'] {
   const { queue } = options.store;
   return async (resting) => {
-    if (!queue.items.values().some(isTransfer)) return 'idle';
+    if (queue.tally.transfers === 0) return 'idle';
     const [item] =
       standings(queue.items.values(), resting).find(([next, standing]) => standing === 'ready' && isTransfer(next)) ??
       [];
@@ -110,7 +110,7 @@ export function createTransferStep(options: TransferOptions): LaneOptions['step'
     const stopWatching = queue.onChange(() => queue.items.has(item.key) || discarded.abort());
     const signal = AbortSignal.any([options.signal, discarded.signal]);
     const outcome = await transfer({ ...options, signal }, item).finally(stopWatching);
-    if (outcome.ok || queue.items.get(item.key) !== item) return 'progressed';
+    if (outcome.ok || !queue.isCurrent(item)) return 'progressed';
     if (!isFinal(outcome)) {
       resting.add(item.key);
       return stalledBy(outcome);

@@ -47,7 +47,8 @@ function describe(atom: Atom, userId: string): string {
   const facts = [atom.status, date && `due ${date}`].filter(Boolean).join(', ');
   const content = atom.content?.slice(0, MAX_PROMPT_CHARACTERS).trim();
   const text = `${titleOf(atom)}${facts && ` (${facts})`}${content ? `\n${content}` : ''}`;
-  return (atom.ownerId ?? userId) === userId ? text : quote(text);
+  // Mail from outside belongs to the account that received it.
+  return (atom.ownerId ?? userId) === userId && atom.type !== 'message' ? text : quote(text);
 }
 
 function partsOf({ atom, subtasks, thread, references }: Material, userId: string): Part[] {

@@ -115,8 +115,8 @@ export function openComputer(server: Transport): Computer {
   return computer;
 }
 
-export async function setUp() {
-  const server = await startWorklynServer();
+export async function setUp(options?: Parameters<typeof startWorklynServer>[0]) {
+  const server = await startWorklynServer(options);
   const { transport } = server.account;
   const computer = openComputer(transport);
   onTestFinished(async () => {

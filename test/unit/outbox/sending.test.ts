@@ -1,5 +1,5 @@
 import { range } from 'es-toolkit';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import {
   change,
   create,
@@ -160,40 +160,6 @@ test('edits under a tree keep their place around its delete and its undo', async
   expect(await ownAtoms(transport)).toMatchObject({ leaf: { status: 'todo' }, twig: { name: 'B' } });
 });
 
-test('`renamed` rewrites what is queued, now and later, and writes the fields that were not applied', async () => {
-  const { computer, transport } = await setUp();
-  await write(transport, create('held', { src: 'url:x', name: 'Theirs' }), create('other'));
-  computer.queue(
-    create('mine', { src: 'url:x', name: 'Mine', status: 'doing' }),
-    create('child', { parent: 'mine', 'refs.about': 'mine' }),
-    { patch: { id: 'other', type: 'task', join: ['mine'] } },
-  );
-  computer.outbox.queueMessage('key', { to: [], subject: 'task://mine', text: 'Hello', attachments: [] });
-  await computer.drain();
-  await computer.restart();
-  computer.queue(change('mine', { content: 'Late' }));
-  await computer.drain();
-
-  const atoms = await ownAtoms(transport);
-  expect(computer.renames).toEqual([['mine', 'held']]);
-  expect(atoms.mine).toBeUndefined();
-  expect(atoms).toMatchObject({
-    held: { name: 'Mine', status: 'doing', content: 'Late' },
-    child: { parent: 'held', refs: { about: 'held' } },
-    other: { parents: ['held'] },
-  });
-  const under = Object.values(atoms).filter(({ parent }) => parent === 'held');
-  expect(under.map(({ content }) => content)).toEqual(expect.arrayContaining(['Theirs', 'Hello']));
-});
-
-test('a `renamed` create with nothing to add waits for its atom to be read again', async () => {
-  const { computer, transport } = await setUp();
-  await write(transport, create('held', { src: 'url:x', name: 'Same' }));
-  computer.queue(create('mine', { src: 'url:x', name: 'Same' }));
-  await computer.drain();
-  expect([...computer.overlay.values()]).toMatchObject([{ applied: 'reread', patch: { id: 'held' } }]);
-});
-
 test('a key is queued once, across restarts', async () => {
   const { computer, transport } = await setUp();
   for (const id of ['first', 'second']) {
@@ -203,6 +169,15 @@ test('a key is queued once, across restarts', async () => {
     await computer.restart();
   }
   expect(Object.keys(await ownAtoms(transport))).toEqual(['first']);
+});
+
+test('saving an edit looks at none of the other pending ones', async () => {
+  const { computer } = await setUp();
+  computer.queue(...range(50).map((n) => create(`t${n}`)));
+  const walk = vi.spyOn(computer.outbox.store.queue.items, 'values');
+  computer.queue(change('t7', { name: 'Plan' }, { name: '' }));
+  expect(walk).not.toHaveBeenCalled();
+  expect(computer.outbox.counts.getState().unsent).toBe(51);
 });
 
 test('a full disk gives a clear error, shows nothing as saved, and destroys nothing', async () => {

@@ -143,6 +143,21 @@ test('when the feed no longer reaches back, each atom is read', async () => {
   expect(await keptTexts(transport)).toEqual(['theirs']);
 });
 
+test('a text changed while its tree was not shared is kept, though the feed names only the root', async () => {
+  const { computer, transport, server } = await setUp({ feed: 'roots' });
+  const other = server.addAccount();
+  const ids = range(6).map((n) => `t${n}`);
+  await write(other.transport, create('root'), ...ids.map((id) => create(id, { parent: 'root', content: 'old' })));
+  server.share('root', server.account.userId, 'editor');
+  computer.queue(...ids.map((id) => ({ ...retype(id, 'old', 'mine'), baseCursor: server.head() })));
+  server.revoke('root', server.account.userId);
+  await write(other.transport, change('t3', { content: 'theirs' }));
+  server.share('root', server.account.userId, 'editor');
+  await computer.drain();
+  expect(server.atom('t3')?.content).toBe('mine');
+  expect([...(await keptTexts(other.transport)), ...(await keptTexts(transport))]).toEqual(['theirs']);
+});
+
 test('the history drops its oldest versions past its limit, but no open conflict', async () => {
   const { computer } = await setUp();
   const history = openHistory(computer.outbox.store.database, 5000);

@@ -38,7 +38,7 @@ interface Client {
   confirmed: Map<string, Atom>;
   cursor: number;
   /** Each edit that is not a text edit sets one metadata key of its own, so that it can be traced. */
-  marks: { mark: string; id: string }[];
+  marks: string[];
   typed: string[];
 }
 
@@ -66,9 +66,9 @@ async function readFeed(client: Client, server: Transport): Promise<void> {
 function editsFor(client: Client, { action, target }: Step): Omit<Edit, 'key'>[] {
   const tasks = [...view(client).values()].filter(({ type }) => type === 'task');
   const atom = tasks[target % tasks.length] as Atom;
-  const mark = (id: string): Record<string, boolean> => {
+  const mark = (): Record<string, boolean> => {
     const name = `${client.name}${client.marks.length}`;
-    client.marks.push({ mark: name, id });
+    client.marks.push(name);
     return { [`metadata.${name}`]: true };
   };
   const newText = (): string => {
@@ -80,10 +80,10 @@ function editsFor(client: Client, { action, target }: Step): Omit<Edit, 'key'>[]
     baseCursor: client.confirmed.get(id)?.content === content ? client.cursor : undefined,
   });
   const id = `${client.name}-${client.marks.length}`;
-  if (action === 'create') return [create(id, { ...mark(id), parent: atom.id, content: newText() })];
-  if (action === 'createShared') return [create(id, { ...mark(id), src: `url:${target % 2}`, content: newText() })];
-  if (action === 'mark') return [change(atom.id, mark(atom.id))];
-  if (action === 'join') return [{ patch: { id: atom.id, type: 'task', set: mark(atom.id), join: ['project'] } }];
+  if (action === 'create') return [create(id, { ...mark(), parent: atom.id, content: newText() })];
+  if (action === 'createShared') return [create(id, { ...mark(), src: `url:${target % 2}`, content: newText() })];
+  if (action === 'mark') return [change(atom.id, mark())];
+  if (action === 'join') return [{ patch: { id: atom.id, type: 'task', set: mark(), join: ['project'] } }];
   if (action === 'type') return [retype(atom)];
   return action === 'typeInAll' ? tasks.map(retype) : [];
 }
@@ -148,15 +148,14 @@ function checkClient(client: Client, atoms: Record<string, Atom>, writes: Writes
   const { outbox } = client.computer;
   const stuck = client.computer.unsent();
   const stuckJson = JSON.stringify(stuck.map(({ key }) => outbox.store.queue.items.get(key)));
-  // By the id that the user edited: two ids that turn out to be one atom have no order between them.
   const lastCursors = new Map<string, number>();
-  for (const { mark, id } of client.marks) {
+  for (const mark of client.marks) {
     const written = writes.get(mark);
     expect(stuckJson.includes(`metadata.${mark}"`), `${mark} is applied or listed, not both`).toBe(!written);
     if (!written) continue;
     expect(atoms[written.atomId]?.metadata?.[mark]).toBe(true);
-    expect(written.cursor, `${mark} is in order`).toBeGreaterThan(lastCursors.get(id) ?? 0);
-    lastCursors.set(id, written.cursor);
+    expect(written.cursor, `${mark} is in order`).toBeGreaterThan(lastCursors.get(written.atomId) ?? 0);
+    lastCursors.set(written.atomId, written.cursor);
   }
 
   const history = outbox.store.database.prepare('SELECT text FROM history').all();
