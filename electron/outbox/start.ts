@@ -30,7 +30,10 @@ export interface OutboxApi {
 }
 
 function offerCapture({ desktop, tray, ipc }: OutboxServices['platform']): void {
-  const action = (): void => desktop.showWindow('/capture');
+  const action = (): void => {
+    desktop.showWindow('/capture');
+    ipc.emit('capture.requested', undefined);
+  };
   tray.setSection('capture', { items: [{ label: 'Quick capture…', action }] });
   const isRegistered = desktop.registerGlobalShortcut(CAPTURE_SHORTCUT, action);
   ipc.publish(

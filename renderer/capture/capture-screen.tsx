@@ -1,10 +1,11 @@
-import type { KeyboardEvent, ReactNode } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
 import { useDraft } from '#renderer/app/use-draft.ts';
 import { Field, Input } from '#renderer/ui/fields.tsx';
 import { MOD } from '#renderer/ui/keyboard.ts';
 import { Muted, Page } from '#renderer/ui/layout.tsx';
 import { Kbd } from '#renderer/ui/states.tsx';
+import { onEvent } from '#shared/ipc/client.ts';
 import { parseRecipients } from '#shared/outbox/message.ts';
 import styles from './capture.module.css';
 import { Composer } from './composer.tsx';
@@ -26,10 +27,12 @@ function sendOnlyOnChord(event: KeyboardEvent<HTMLInputElement>): void {
 export default function CaptureScreen(): ReactNode {
   const [to, setTo] = useDraft('capture-to');
   const [subject, setSubject] = useDraft('capture-subject');
+  const textRef = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => onEvent('capture.requested', () => textRef.current?.focus()), []);
   return (
     <Page title="Quick capture" actions={<ShortcutHint />}>
       <Composer
-        autoFocus
+        textRef={textRef}
         draftName="capture"
         label="Message"
         placeholder="Something to keep, to look up or to get done…"

@@ -1,5 +1,5 @@
 import { SendHorizontal, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, type Ref, useState } from 'react';
 import { useDraft } from '#renderer/app/use-draft.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { DropZone, PickFilesButton } from '#renderer/files/drop-zone.tsx';
@@ -25,7 +25,8 @@ interface ComposerProps {
   address: Pick<DraftMessage, 'to' | 'subject'>;
   label: string;
   placeholder: string;
-  autoFocus?: boolean;
+  /** Given for a message that takes the focus. */
+  textRef?: Ref<HTMLTextAreaElement>;
   onQueued(): void;
   /** Fields that go between the text and the buttons. */
   children?: ReactNode;
@@ -36,7 +37,7 @@ export function Composer({
   address,
   label,
   placeholder,
-  autoFocus,
+  textRef,
   onQueued,
   children,
 }: ComposerProps): ReactNode {
@@ -72,7 +73,8 @@ export function Composer({
             className={styles.message}
             aria-label={label}
             placeholder={placeholder}
-            autoFocus={autoFocus}
+            ref={textRef}
+            autoFocus={textRef !== undefined}
             submitOn="mod-enter"
             readOnly={send.busy}
             value={text}

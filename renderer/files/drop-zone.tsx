@@ -1,5 +1,5 @@
 import { Paperclip } from 'lucide-react';
-import { type DragEvent, type ReactNode, useRef, useState } from 'react';
+import { type DragEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import styles from './files.module.css';
 
@@ -7,7 +7,7 @@ interface FileTaker {
   onFiles(files: File[]): void;
 }
 
-/** Takes files that are dropped on its children, or pasted into them. */
+/** Takes files that are dropped on its children, or pasted anywhere but in a dialog. A screen has one at most. */
 export function DropZone({ onFiles, children }: FileTaker & { children: ReactNode }): ReactNode {
   const [isOver, setIsOver] = useState(false);
   const onDragOver = (event: DragEvent): void => {
@@ -21,6 +21,16 @@ export function DropZone({ onFiles, children }: FileTaker & { children: ReactNod
     event.preventDefault();
     onFiles([...files]);
   };
+  useEffect(() => {
+    function onPaste(event: ClipboardEvent): void {
+      const { clipboardData } = event;
+      // Office programs put a picture of the copied text beside the text itself.
+      if (!clipboardData || clipboardData.types.includes('text/plain') || document.querySelector(':modal')) return;
+      take(event, clipboardData.files);
+    }
+    document.addEventListener('paste', onPaste);
+    return () => document.removeEventListener('paste', onPaste);
+  });
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: `PickFilesButton` is the keyboard's way
     <div
@@ -30,8 +40,6 @@ export function DropZone({ onFiles, children }: FileTaker & { children: ReactNod
         currentTarget.contains(relatedTarget as Node) || setIsOver(false)
       }
       onDrop={(event) => take(event, event.dataTransfer.files)}
-      // Office programs put a picture of the copied text beside the text itself.
-      onPaste={(event) => event.clipboardData.types.includes('text/plain') || take(event, event.clipboardData.files)}
     >
       {children}
       {isOver && <div className={styles.dropHint}>Drop to attach</div>}

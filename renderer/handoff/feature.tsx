@@ -1,5 +1,5 @@
 import { SquareTerminal } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { runActions } from '#renderer/errands/run-actions.ts';
 import { replyActions } from '#renderer/irene/reply-actions.ts';
@@ -26,6 +26,8 @@ runActions.set(
 
 function OpenHandOff(): ReactNode {
   const { open } = useHandOff();
+  // A hand-off belongs to the workspace in which it began.
+  useEffect(() => () => showHandOff(undefined), []);
   return open && <HandOffDialog handOff={open} />;
 }
 

@@ -67,6 +67,8 @@ export type OutboxEvents = {
   'outbox.changed': PendingChange & { workspaceId: string };
   /** The server already held this atom under another id. Pending edits have been rewritten. */
   'outbox.renamed': { workspaceId: string; was: string; id: string };
+  /** The shortcut or the tray asked for quick capture, which may be open already. */
+  'capture.requested': undefined;
 };
 
 export type OutboxStates = {

@@ -123,3 +123,21 @@ test('a large file shows its progress, and is saved byte for byte', async ({ sig
   await expect(app.page.getByText('Saved backup.bin.')).toBeVisible();
   expect(readFileSync(filePath).equals(bytes)).toBe(true);
 });
+
+test('a pasted picture is attached once, wherever the focus is', async ({ signIn, server }) => {
+  server.write([{ id: 'task', type: 'task', set: { name: 'Paperwork' } }]);
+  const { page, electron, go } = await signIn();
+  await electron.evaluate(
+    ({ clipboard, nativeImage }, path) => clipboard.writeImage(nativeImage.createFromPath(path)),
+    join(projectRoot, 'renderer/app/logo.png'),
+  );
+  await go('/atom/task');
+  const attach = page.getByRole('button', { name: 'Attach files' });
+  const pictures = page.getByRole('link', { name: 'image.png' });
+  await attach.waitFor();
+  await page.getByRole('link', { name: 'Home' }).focus();
+  await page.keyboard.press('ControlOrMeta+V');
+  await expect(pictures).toHaveCount(1);
+  await page.getByRole('main').getByRole('textbox').first().press('ControlOrMeta+V');
+  await expect(pictures).toHaveCount(2);
+});

@@ -28,6 +28,17 @@ const test = base.extend({
   },
 });
 
+async function handOver({ go, page }, id) {
+  await go(`/atom/${id}`);
+  await page.getByRole('button', { name: 'Hand to an agent' }).click();
+}
+
+async function sendToIrene(page) {
+  await page.getByLabel('Hand it to').selectOption('Irene');
+  await page.getByRole('button', { name: 'Send to Irene' }).click();
+  await expect(page.getByRole('log')).toContainText('Act on this note');
+}
+
 async function startErrand(page, folder) {
   const dialog = page.getByRole('dialog');
   await expect(dialog.getByLabel('Agent', { exact: true })).toHaveValue('claude');
@@ -51,8 +62,7 @@ test('a task goes to an errand, whose whole answer is filed once, across an outa
   ]);
   const app = await desk.open();
   await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
-  await app.go('/atom/task');
-  await app.page.getByRole('button', { name: 'Hand to an agent' }).click();
+  await handOver(app, 'task');
   const prompt = app.page.getByLabel('Prompt');
   await expect(prompt).toHaveValue(/Keep the totals.*Check the dates.*\n> sender@example.com: Hello\n> do:crash/s);
   await expectAccessible(app.page);
@@ -71,6 +81,61 @@ test('a task goes to an errand, whose whole answer is filed once, across an outa
   expect((await desk.filedUnder('task')).map(([name, text]) => [name, text.length])).toEqual([['Claude Code', 30_000]]);
 });
 
+test('an answer follows its task to the id that the server gave it', async ({ desk, server, proxy, machine }) => {
+  const gate = join(machine.folder, 'gate');
+  server.write([{ id: 'held', type: 'task', set: { src: 'url:report' } }]);
+  const app = await desk.open();
+  await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
+  proxy.inject('POST /sync', { kind: 'drop' });
+  const set = { src: 'url:report', name: 'Report', content: `do:wait ${gate}\ndo:say Tidied.` };
+  await app.call('outbox.queue', {
+    workspaceId: (await app.state('workspaces')).shownId,
+    edits: [{ key: 'create', isNew: true, patch: { id: 'mine', type: 'task', set } }],
+  });
+  await handOver(app, 'mine');
+  await startErrand(app.page, desk.folder);
+  await expect.poll(() => desk.agent.runs().length).toBe(1);
+
+  proxy.heal();
+  await app.wake();
+  await expect.poll(() => server.atom('held').name).toBe('Report');
+  writeFileSync(gate, '');
+  await expect.poll(() => desk.filedUnder('held')).toEqual([['Claude Code', 'Tidied.']]);
+  expect(server.atom('mine')).toBeUndefined();
+});
+
+test('hand-offs that a sign-out with erase cuts across are filed once, at the next sign-in', async ({
+  desk,
+  server,
+  proxy,
+  machine,
+}) => {
+  const gate = join(machine.folder, 'gate');
+  server.write([
+    { id: 'task', type: 'task', set: { name: 'Report', content: 'do:say Half done.\ndo:hang' } },
+    { id: 'note', type: 'note', set: { name: 'Plan', content: `do:wait ${gate}\ndo:say The plan holds.` } },
+  ]);
+  const app = await desk.open();
+  await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
+  await handOver(app, 'note');
+  await sendToIrene(app.page);
+  await handOver(app, 'task');
+  await startErrand(app.page, desk.folder);
+  await expect(app.page.getByText('Half done.', { exact: true })).toBeVisible();
+  proxy.inject('POST /sync', { kind: 'drop' });
+  await app.call('workspaces.signOut', { id: (await app.state('workspaces')).shownId, erase: true });
+  writeFileSync(gate, '');
+  await app.quit();
+
+  proxy.heal();
+  await desk.open();
+  await expect.poll(() => desk.filedUnder('note')).toEqual([['Irene', 'The plan holds.']]);
+  await expect
+    .poll(() => desk.filedUnder('task'))
+    .toEqual([['Claude Code', 'Half done.\n\nThe computer signed out before the errand was finished.']]);
+  expect(desk.agent.runs()).toHaveLength(2);
+});
+
 test('a note goes to Irene, whose answer is filed though the app was closed meanwhile', async ({
   desk,
   server,
@@ -82,11 +147,8 @@ test('a note goes to Irene, whose answer is filed though the app was closed mean
   ]);
   const app = await desk.open();
   await expect.poll(app.status).toMatchObject({ replica: { state: 'live' } });
-  await app.go('/atom/note');
-  await app.page.getByRole('button', { name: 'Hand to an agent' }).click();
-  await app.page.getByLabel('Hand it to').selectOption('Irene');
-  await app.page.getByRole('button', { name: 'Send to Irene' }).click();
-  await expect(app.page.getByRole('log')).toContainText('Act on this note');
+  await handOver(app, 'note');
+  await sendToIrene(app.page);
   await app.quit();
 
   writeFileSync(gate, '');

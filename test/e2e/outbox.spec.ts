@@ -144,6 +144,9 @@ test('quick capture checks limits, queues offline with its file, and links what 
   const message = page.getByRole('textbox', { name: 'Message' });
   await expect(message).toBeFocused();
   expect(await app.onWindow('isVisible')).toBe(true);
+  await message.blur();
+  await tray.click('Quick capture…');
+  await expect(message).toBeFocused();
 
   proxy.setOffline(true);
   await message.fill('x'.repeat(16_001));

@@ -60,6 +60,7 @@ test('a flood of notices becomes one', () => {
   const notice = (title: string) => ({ title, body: '', route: '/' });
   const titles: string[] = [];
   const desktop = { notify: ({ title }: { title: string }) => void titles.push(title) };
-  for (const count of [0, 2, 6]) announce(desktop, 'workspace', range(count).map(String).map(notice), notice('summary'));
+  for (const count of [0, 2, 6])
+    announce(desktop, 'workspace', range(count).map(String).map(notice), notice('summary'));
   expect(titles).toEqual(['0', '1', 'summary']);
 });
