@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { listAtoms } from '#shared/worklyn/atoms-client.ts';
+import { expect, expectAccessible, test } from '../support/app.ts';
+
+const LOOKS = [
+  { theme: 'light', width: 1400 },
+  { theme: 'dark', width: 800 },
+];
+const ROUTES = [
+  '/home',
+  '/capture',
+  '/inbox',
+  '/errands',
+  '/errands/new',
+  '/computer',
+  '/irene',
+  '/list/tasks',
+  '/list/all',
+  '/unsent',
+  '/settings',
+];
+
+/** The newest sample atom of each type that has a view of its own. */
+async function sampleRoutes({ url, tokenFile }) {
+  const headers = { authorization: `Bearer ${readFileSync(tokenFile, 'utf8')}` };
+  const { atoms } = (await listAtoms((path) => fetch(url + path, { headers }), { limit: 200 })).value;
+  return ['task', 'note', 'project', 'person', 'room', 'file'].map(
+    (type) => `/atom/${atoms.find((atom) => atom.type === type).id}`,
+  );
+}
+
+// Screenshots land in test-results/, to be looked at.
+test('every screen fits, passes axe and raises no error, in both themes and widths', async ({ launch }, testInfo) => {
+  test.slow();
+  const app = await launch({ args: ['--local'] });
+  const { page } = app;
+  const errors = [];
+  page.on('pageerror', ({ message }) => errors.push(message));
+  await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
+  await page.getByRole('button', { name: 'Report on this folder' }).click();
+  await expect(page.getByRole('status', { name: 'Status' })).toHaveText('Done');
+  const run = new URL(page.url()).hash.slice(1);
+  await page.getByRole('link', { name: /Local Irene/ }).click();
+  await page.getByRole('textbox', { name: 'Message' }).fill('Write plan.txt: First, measure.');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('button', { name: 'Allow', exact: true })).toBeVisible();
+  const routes = [
+    ...ROUTES,
+    run,
+    new URL(page.url()).hash.slice(1),
+    ...(await sampleRoutes((await app.status()).local)),
+  ];
+
+  for (const { theme, width } of LOOKS) {
+    await app.call('app.setPreferences', { theme });
+    await app.onWindow('setContentSize', width, 800);
+    for (const [index, route] of routes.entries()) {
+      await test.step(`${route}, ${theme}`, async () => {
+        await app.go(route);
+        await expect(page.getByRole('heading', { level: 1 }).first()).toBeVisible();
+        await expectAccessible(page);
+        const { scrollWidth, clientWidth } = await page
+          .getByRole('main')
+          .evaluate(({ scrollWidth, clientWidth }) => ({ scrollWidth, clientWidth }));
+        expect(scrollWidth).toBe(clientWidth);
+        await page.screenshot({ path: testInfo.outputPath(`${theme}-${String(index).padStart(2, '0')}.png`) });
+      });
+    }
+  }
+  expect(errors).toEqual([]);
+});
