@@ -1,5 +1,6 @@
 import { sumBy } from 'es-toolkit';
 import { Lexer, type MarkedToken, type Token } from 'marked';
+import { readAbridged } from './abridge.ts';
 
 /** A text as top-level blocks. The first `settled` of them cover `settledLength` characters, and cannot change as it grows. */
 export interface Blocks {
@@ -7,9 +8,11 @@ export interface Blocks {
   tokens: Token[];
   settled: number;
   settledLength: number;
+  /** A link definition reaches every block, so nothing settles in a text that has one. */
+  definesLinks: boolean;
 }
 
-export const NO_BLOCKS: Blocks = { text: '', tokens: [], settled: 0, settledLength: 0 };
+export const NO_BLOCKS: Blocks = { text: '', tokens: [], settled: 0, settledLength: 0, definesLinks: false };
 
 const DEEPEST = 100;
 
@@ -29,7 +32,9 @@ function verbatim(raw: string): Token {
   return { type: 'html', raw, text: raw, block: true };
 }
 
-function lex(text: string, breaks: boolean): { tokens: Token[]; definesLinks: boolean } {
+type Lexed = Pick<Blocks, 'tokens' | 'definesLinks'>;
+
+function lex(text: string, breaks: boolean): Lexed {
   try {
     const tokens = new Lexer({ gfm: true, breaks }).lex(text);
     return {
@@ -39,6 +44,14 @@ function lex(text: string, breaks: boolean): { tokens: Token[]; definesLinks: bo
   } catch {
     return { tokens: [verbatim(text)], definesLinks: false };
   }
+}
+
+function lexTail(text: string, earlier: Token[], breaks: boolean): Lexed {
+  const tokens = readAbridged(text, earlier, (abridged) => {
+    const lexed = lex(abridged, breaks);
+    return lexed.definesLinks ? undefined : lexed.tokens;
+  });
+  return tokens ? { tokens, definesLinks: false } : lex(text, breaks);
 }
 
 /** The last block is still growing, and may yet join the one before it, as `2` does a list when its `.` comes. */
@@ -53,15 +66,16 @@ function firstUnsettled(tokens: Token[]): number {
 export function readBlocks(source: string, earlier: Blocks = NO_BLOCKS, breaks = false): Blocks {
   const text = source.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   if (text === earlier.text) return earlier;
-  const { settled, settledLength, tokens: known } = text.startsWith(earlier.text) ? earlier : NO_BLOCKS;
-  const { tokens: tail, definesLinks } = lex(text.slice(settledLength), breaks);
-  // A link definition reaches every block, so nothing settles in a text that has one.
-  if (definesLinks) return settled > 0 ? readBlocks(text, NO_BLOCKS, breaks) : { ...NO_BLOCKS, text, tokens: tail };
+  const goesOn = text.startsWith(earlier.text) && !earlier.definesLinks;
+  const { settled, settledLength, tokens: known } = goesOn ? earlier : NO_BLOCKS;
+  const { tokens: tail, definesLinks } = lexTail(text.slice(settledLength), known.slice(settled), breaks);
+  if (definesLinks)
+    return settled > 0 ? readBlocks(text, NO_BLOCKS, breaks) : { ...NO_BLOCKS, text, tokens: tail, definesLinks };
 
   const tokens = [...known.slice(0, settled), ...tail];
   const settling = tail.slice(0, firstUnsettled(tail));
   const length = sumBy(settling, ({ raw }) => raw.length);
   const isExact = text.startsWith(settling.map(({ raw }) => raw).join(''), settledLength);
-  if (!isExact) return { text, tokens, settled, settledLength };
-  return { text, tokens, settled: settled + settling.length, settledLength: settledLength + length };
+  if (!isExact) return { text, tokens, settled, settledLength, definesLinks };
+  return { text, tokens, settled: settled + settling.length, settledLength: settledLength + length, definesLinks };
 }

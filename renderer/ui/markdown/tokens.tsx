@@ -38,34 +38,19 @@ const Block = memo(function Block({ token }: { token: Token }): ReactNode {
   return draw(token as MarkedToken);
 });
 
-// A growing list or table is read again whole, so its parts are compared by their source.
-const ListItem = memo(
-  ({ item }: { item: Tokens.ListItem }) => (
-    <li className={item.task ? styles.task : undefined}>{drawAll(item.tokens)}</li>
-  ),
-  ({ item: before }, { item: after }) =>
-    before.raw === after.raw && before.loose === after.loose && !mayRefer(after.raw),
-);
+const ListItem = memo(function ListItem({ item }: { item: Tokens.ListItem }): ReactNode {
+  return <li className={item.task ? styles.task : undefined}>{drawAll(item.tokens)}</li>;
+});
 
-const Row = memo(
-  ({ cells }: { cells: Tokens.TableCell[] }) => (
+const Row = memo(function Row({ cells }: { cells: Tokens.TableCell[] }): ReactNode {
+  return (
     <tr>
       {cells.map(({ header, align, tokens }, key) =>
         createElement(header ? 'th' : 'td', { key, style: { textAlign: align ?? undefined } }, drawAll(tokens)),
       )}
     </tr>
-  ),
-  ({ cells: before }, { cells: after }) =>
-    before.length === after.length &&
-    after.every(
-      ({ text, align }, index) => text === before[index]?.text && align === before[index].align && !mayRefer(text),
-    ),
-);
-
-/** Such text changes when a link is defined elsewhere. */
-function mayRefer(source: string): boolean {
-  return /\](?!\()/.test(source);
-}
+  );
+});
 
 function drawAll(tokens: Token[]): ReactNode {
   return tokens.map((token, index) => <Fragment key={index}>{draw(token as MarkedToken)}</Fragment>);

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
+import { Lexer } from 'marked';
 import { createElement } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { NO_BLOCKS, readBlocks } from '#renderer/ui/markdown/blocks.ts';
 import { chunkCode } from '#renderer/ui/markdown/code-chunks.ts';
 import { Markdown } from '#renderer/ui/markdown/markdown.tsx';
@@ -35,9 +36,29 @@ const PIECES = [
 ];
 const markdown = fc.array(fc.constantFrom(...PIECES), { maxLength: 60, size: 'max' }).map((pieces) => pieces.join(''));
 
-test('a text read as it grows gives the same blocks as when read whole', () => {
+const LINES = [
+  '- a\n',
+  '- **b**\n\n',
+  '1. a\n',
+  '  - a\n',
+  ' -  a\n',
+  '- [x] a\n',
+  '| a | [x] |\n',
+  '| a | b |\n|-|-|\n| c |\n',
+];
+const run = fc
+  .tuple(fc.constantFrom(...LINES), fc.integer({ min: 1, max: 9 }))
+  .map(([line, count]) => line.repeat(count));
+const longBlocks = fc
+  .array(fc.oneof(run, run, fc.constantFrom(...PIECES)), { maxLength: 10, size: 'max' })
+  .map((pieces) => pieces.join(''));
+
+test.each([
+  ['any text', markdown],
+  ['long lists and tables', longBlocks],
+])('reading as it grows gives the same blocks as reading whole: %s', (_, texts) => {
   fc.assert(
-    fc.property(markdown, fc.integer({ min: 1, max: 9 }), (text, step) => {
+    fc.property(texts, fc.integer({ min: 1, max: 9 }), (text, step) => {
       let blocks = NO_BLOCKS;
       for (let end = step; end < text.length + step; end += step) blocks = readBlocks(text.slice(0, end), blocks);
       expect([...blocks.tokens]).toEqual([...readBlocks(text).tokens]);
@@ -51,6 +72,21 @@ test('settled blocks are not read again', () => {
   const before = readBlocks(text);
   const after = readBlocks(`${text}More`, before);
   expect(after.tokens.filter((token, index) => token !== before.tokens[index]).length).toBeLessThan(6);
+});
+
+test.each([
+  ['list', '', '- an item\n'],
+  ['numbered list after a paragraph', 'Steps:\n', '1. a step\n   - its detail\n'],
+  ['list with one blank line', '- a\n- b\n- c\n\n', '- [ ] a task\n'],
+  ['table after a list', `${'- an item\n'.repeat(100)}\n| a | b |\n|-|-|\n`, '| a | row |\n'],
+])('of a growing %s, only the end is read again', (_, opening, line) => {
+  const text = opening + line.repeat(300);
+  let blocks = readBlocks(text.slice(0, -100));
+  const lex = vi.spyOn(Lexer.prototype, 'lex');
+  onTestFinished(() => lex.mockRestore());
+  for (let end = text.length - 99; end <= text.length; end++) blocks = readBlocks(text.slice(0, end), blocks);
+  expect(Math.max(...lex.mock.calls.map(([read]) => read.length))).toBeLessThan(200);
+  expect([...blocks.tokens]).toEqual([...readBlocks(text).tokens]);
 });
 
 test('growing code changes only its last chunk, and loses nothing', () => {
