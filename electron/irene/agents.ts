@@ -25,6 +25,9 @@ const savedSchema = z.object({
 });
 type Saved = z.infer<typeof savedSchema>;
 
+/** All that the page asks of an agent. Any other path could mint a key, or start a turn that the journal lacks. */
+const RELAYED = /^\/(stop|resume|tools|sessions|files|me\/connect)($|[/?])/;
+
 export type LocalAddress = () => Promise<{ url: string; token: string }>;
 
 export interface Agents {
@@ -85,7 +88,10 @@ export function openAgents(platform: Pick<Platform, 'profile' | 'fetchFor' | 're
     };
     connections.set(agent.id, {
       client: createIreneClient(transport),
-      unrelay: platform.relay.add(agent.id, transport),
+      unrelay: platform.relay.add(agent.id, async (path, init) => {
+        if (!RELAYED.test(path)) throw new Error('that call is not for the page');
+        return transport(path, init);
+      }),
     });
     store.setState(({ all }) => ({ all: [...all.filter(({ id }) => id !== agent.id), agent] }));
   }

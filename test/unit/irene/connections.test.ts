@@ -1,5 +1,6 @@
 import { globSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { relayUrl } from '#shared/http/relay.ts';
 import { ScriptedIrene } from '../../support/scripted-irene.ts';
 import { listeningIrene, startMain } from './harness.ts';
 
@@ -86,4 +87,16 @@ test('a refused key asks for a new one, and a proxy’s page does not', async ()
   expect(await credentialAfter(() => new Response('<html>', { status: 401 }))).toBe('present');
   expect(await credentialAfter(() => Response.json({}, { status: 401 }))).toBe('expired');
   expect(await credentialAfter(undefined)).toBe('present');
+});
+
+test('the page can list sessions through the relay, but cannot mint a key or start a turn', async () => {
+  const irene = await listeningIrene('users');
+  const main = startMain();
+  const agentId = await main.add(irene.url, { key: PERSONAL_KEY });
+  const ask = (path: string, method: string): Promise<Response> =>
+    main.relay.answer(new Request(new URL(relayUrl(agentId, path), 'http://page.test'), { method }));
+  irene.requests.length = 0;
+  for (const path of ['/me/key', '/me/connect/%2e%2e/key', '/auth/verify', '/stream', '/run']) await ask(path, 'POST');
+  expect(await (await ask('/sessions', 'GET')).json()).toEqual({ sessions: [] });
+  expect(irene.requests.map(({ path }) => path)).toEqual(['/sessions']);
 });

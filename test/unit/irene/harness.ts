@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest';
+import { createRelay } from '#electron/connections/relay.ts';
 import { openSecrets } from '#electron/connections/secrets.ts';
 import { type ConnectOptions, connectIrene } from '#electron/irene/connect.ts';
 import { startIrene } from '#electron/irene/start.ts';
@@ -32,6 +33,7 @@ export function startMain({
   const stores = new Map<string, { getState(): any }>();
   const main = {
     profile,
+    relay: createRelay(),
     views: new Map<string, View>(),
     notices: [] as { title: string; body: string; route: string }[],
     tray: { items: [] } as TraySection,
@@ -52,7 +54,7 @@ export function startMain({
     keyring: { isAvailable: () => false },
     log: console,
     fetchFor: () => fetch,
-    relay: { add: () => () => {} },
+    relay: main.relay,
     desktop: { notify: (notice: any) => main.notices.push(notice) },
     tray: { setSection: (_: string, tray: TraySection) => Object.assign(main, { tray }) },
     power: { onWake: (wake: () => void) => Object.assign(main, { wake }) },
