@@ -1,3 +1,4 @@
+import { Lexer } from 'marked';
 import { type Item, type Note, rowsOf, type View } from './reducer.ts';
 import { decisionText, endText, noteText, valueText } from './wording.ts';
 
@@ -9,6 +10,12 @@ function fenced(value: unknown): string[] {
   return [`${fence}\n${text}\n${fence}`];
 }
 
+/** A text that stops inside a code fence, as a stopped reply can, would turn the rest of the export into code. */
+function closed(text: string): string {
+  const last = Lexer.lex(`${text}\n\nend`).at(-1);
+  return last?.type === 'code' ? `${text}\n${/`{3,}|~{3,}/.exec(last.raw)?.[0]}` : text;
+}
+
 function quoted(text: string): string {
   return `> ${text.trim().replaceAll('\n', '\n> ')}`;
 }
@@ -16,9 +23,9 @@ function quoted(text: string): string {
 function paragraphsOf(row: Item | Note): string[] {
   switch (row.kind) {
     case 'user':
-      return ['## You', row.text, '## Agent'];
+      return ['## You', closed(row.text), '## Agent'];
     case 'assistant':
-      return [row.member && `**${row.member}:**`, row.text];
+      return [row.member && `**${row.member}:**`, closed(row.text)];
     case 'reasoning':
       return [quoted(`*Reasoning*\n\n${row.text}`)];
     case 'call':

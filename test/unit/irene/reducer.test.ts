@@ -101,3 +101,14 @@ test('an export fences what it quotes, whatever backticks that holds', () => {
     '# Notes\n\n## You\n\nGo\n\n## Agent\n\n**Tool: write_file**\n\n```\n{\n  "path": "a"\n}\n```\n\n````\n```\n````\n\n**writer:**\n\n**Done**\n',
   );
 });
+
+test('an export closes a code fence that a message left open', () => {
+  const view = reloaded([
+    { role: 'user', text: '~~~~\nGo' },
+    { role: 'assistant', text: '```\na\n```\n\n```js\nconst b' },
+    { role: 'cancelled' },
+  ]);
+  expect(markdownOf('Notes', view)).toBe(
+    '# Notes\n\n## You\n\n~~~~\nGo\n~~~~\n\n## Agent\n\n```\na\n```\n\n```js\nconst b\n```\n\n*Stopped*\n',
+  );
+});
