@@ -165,6 +165,53 @@ test('typing and Stop answer while 3,000 lines of code stream', async ({ irene, 
   ]);
 });
 
+test('/resume and /stop answer with eight conversations live', async ({ irene, start }) => {
+  const sessions = Array.from({ length: 8 }, () => irene.addSession());
+  const app = await start();
+  for (const { id } of sessions) await app.call('irene.send', { agentId: app.agentId, sessionId: id, text: 'Go' });
+  const chatter = setInterval(() => {
+    for (const session of sessions) if (session.running) session.emit('content', { text: 'More. ' });
+  }, 20);
+
+  /** From the click until the page shows what the server made of it. */
+  const timeClick = (name, outcome) =>
+    app.button(name).evaluate(async (button, text) => {
+      const begun = performance.now();
+      button.click();
+      while (!document.querySelector('[role=log]').textContent.includes(text)) await new Promise(requestAnimationFrame);
+      return performance.now() - begun;
+    }, outcome);
+
+  const samples = { '/resume': [], '/stop': [] };
+  try {
+    for (const session of sessions) {
+      await app.open(session);
+      session.emit('paused', { tool_call_id: 'call', name: 'write_file', args: { path: session.id } });
+      await expect(app.log).toContainText(session.id);
+      await expect.poll(() => sessions.map(({ readers }) => readers.size)).toEqual(Array(8).fill(1));
+      samples['/resume'].push(await timeClick('Allow', 'Allowed'));
+      samples['/stop'].push(await timeClick('Stop', 'Stopped'));
+      await expect(app.button('Stop')).toBeHidden();
+      await app.send('Go on');
+    }
+  } finally {
+    clearInterval(chatter);
+  }
+  report(
+    'Irene: eight live conversations over HTTP/1.1',
+    Object.entries(samples).map(([path, times]) => {
+      const ours = Math.max(...times);
+      return {
+        measure: `${path}, click to shown, worst of 8`,
+        unit: 'ms',
+        ours,
+        target: '1,000 ms',
+        met: ours <= 1000,
+      };
+    }),
+  );
+});
+
 test('a cached session opens', async ({ irene, start }) => {
   const sizes = [50, 5000, 50_000];
   const sessions = sizes.map((records) => {
