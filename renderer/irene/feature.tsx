@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { useMain } from '#renderer/app/main-state.ts';
 import { navigate } from '#renderer/app/navigation.ts';
-import { onDemand } from '#renderer/ui/on-demand.tsx';
+import { onDemand, preloadOnFirstUse } from '#renderer/ui/on-demand.tsx';
 import { SidebarButton, SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Spinner } from '#renderer/ui/spinner.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
@@ -13,6 +13,8 @@ import { agentLabel } from './agent-label.ts';
 
 const AddAgentDialog = onDemand(() => import('./agent/add-agent-dialog.tsx'));
 const KeepCached = onDemand(() => import('./background.tsx'));
+const IreneScreen = onDemand(() => import('./irene-screen.tsx'));
+preloadOnFirstUse(IreneScreen);
 
 function AgentLinks(): ReactNode {
   const approvals = useMain('ireneApprovals').all;
@@ -50,9 +52,7 @@ function Background(): ReactNode {
 }
 
 export const feature: Feature = {
-  routes: [
-    { path: '/irene/:agentId?/:sessionId?/:kind?/:place?', component: onDemand(() => import('./irene-screen.tsx')) },
-  ],
+  routes: [{ path: '/irene/:agentId?/:sessionId?/:kind?/:place?', component: IreneScreen }],
   sidebar: { agents: AgentLinks },
   Background,
   commands: [

@@ -40,7 +40,8 @@ export function useView({ agentId, sessionId }: SessionRef): ShownView {
       setView((before) => before && reduce(before, event.steps));
     });
     void ifPossible(cache.transcripts.get(key)).then(async (stored) => {
-      if (stored && !isLive) show(stored.json);
+      // On a retry, what is shown may be newer than the cache.
+      if (stored && !isLive && attempt === 0) show(stored.json);
       const opened = await call('irene.open', { agentId, sessionId });
       if (!opened.ok) setFailed(opened);
     });
