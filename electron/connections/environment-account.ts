@@ -13,13 +13,13 @@ interface Parts {
 }
 
 /**
- * Opens the account that `WORKLYN_URL` and `WORKLYN_TOKEN` name, and gives its id to `onOpen`. A token seen before
- * opens at once, network or not; a new one waits for the server to name its account. Bad variables throw.
+ * Opens the account that `WORKLYN_URL` and `WORKLYN_TOKEN` name, and shows it unless another is shown.
+ * A token seen before opens at once, network or not; a new one waits for the server to name its account.
+ * Bad variables throw.
  */
 export function openEnvironmentAccount(
   given: NonNullable<LaunchOptions['worklyn']>,
   { file, accounts, registry }: Parts,
-  onOpen: (id: string) => void,
 ): void {
   const server = parseServer(given);
   if (!server.ok) {
@@ -31,7 +31,10 @@ export function openEnvironmentAccount(
   if (!token.ok) throw new Error(`WORKLYN_TOKEN: ${token.error}`);
   const { url } = server.value;
   const fingerprint = fingerprintOf(url, token.value);
-  const open = (userId: string): void => onOpen(accounts.openWithToken({ ...server.value, userId }, token.value));
+  const open = (userId: string): void => {
+    const id = accounts.openWithToken({ ...server.value, userId }, token.value);
+    registry.store.setState(({ shownId = id }) => ({ shownId, connecting: undefined }));
+  };
 
   const askServer = async (): Promise<void> => {
     const backoff = createBackoff();
@@ -40,7 +43,6 @@ export function openEnvironmentAccount(
       const owner = await accounts.whoOwns(server.value, token.value);
       if (owner.ok) {
         open(owner.value);
-        registry.store.setState({ connecting: undefined });
         file.update({ tokenOwners: { ...file.getState().tokenOwners, [fingerprint]: owner.value } });
         return;
       }

@@ -7,6 +7,9 @@ const ROUTE = '/settings';
 const signedOut = (all: WorkspaceSummary[]): WorkspaceSummary[] =>
   all.filter(({ credential }) => credential !== 'present');
 
+const whatToDo = ({ label, credential }: WorkspaceSummary): string =>
+  credential === 'locked' ? `Unlock the keyring for ${label}` : `Sign in to ${label} again`;
+
 /** With the window closed, only the tray and a notification can say that errands have stopped coming. */
 export function announceLostSignIns(
   { tray, desktop }: Pick<Platform, 'tray' | 'desktop'>,
@@ -18,15 +21,15 @@ export function announceLostSignIns(
     const lost = signedOut(store.getState().all);
     tray.setSection('account', {
       mood: lost.length > 0 ? 'attention' : undefined,
-      items: lost.map(({ label }) => ({
-        label: `Sign in to ${label} again…`,
+      items: lost.map((workspace) => ({
+        label: `${whatToDo(workspace)}…`,
         action: () => desktop.showWindow(ROUTE),
       })),
     });
-    for (const { id, label } of lost.filter((each) => !announced.has(each.id))) {
-      announced.add(id);
+    for (const workspace of lost.filter((each) => !announced.has(each.id))) {
+      announced.add(workspace.id);
       desktop.notify({
-        title: `Sign in to ${label} again`,
+        title: whatToDo(workspace),
         body: 'Errands and sync wait until you do. Nothing is lost.',
         route: ROUTE,
       });

@@ -50,9 +50,12 @@ export function startConnections(platform: Platform, options: LaunchOptions): Co
   }
   const shownId = wantsLocal ? local.host.id : file.getState().shownId;
   if (shownId && registry.summaryOf(shownId)) show(shownId);
-  if (options.worklyn)
-    openEnvironmentAccount(options.worklyn, { file, accounts, registry }, options.local ? () => {} : show);
-  announceLostSignIns(platform, registry);
+  if (options.worklyn) {
+    // No other workspace may pass for the one that was asked for, on screen or in `--status`, while that is opened.
+    if (!options.local) registry.store.setState({ shownId: undefined });
+    openEnvironmentAccount(options.worklyn, { file, accounts, registry });
+  }
+  if (!options.doctor && !options.exportFile) announceLostSignIns(platform, registry);
 
   ipc.publish('workspaces', registry.store);
   ipc.handle('workspaces.show', show);

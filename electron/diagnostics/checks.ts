@@ -4,10 +4,12 @@ import type { Check } from '#shared/ipc/app.ts';
 import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
 import { readHealth, readUserId } from '#shared/worklyn/account-client.ts';
 import type { Workspaces } from '../connections/workspace.ts';
+import { until } from '../device/waiting.ts';
 import type { Platform } from '../services.ts';
 
 const SERVER_TIMEOUT_MS = 8000;
 const TOLERATED_SKEW_SECONDS = 120;
+const UNLOCK = 'Unlock the keyring, then choose Try again in the window.';
 const LOW_DISK_BYTES = 500 * 2 ** 20;
 
 function clockCheck(label: string, serverTime: number): Check {
@@ -27,7 +29,9 @@ async function serverChecks({ label, kind, credential }: WorkspaceSummary, trans
   const name = 'Server';
   const signIn = 'Sign in again, under Settings.';
   if (credential === 'missing' || credential === 'locked') {
-    return [{ name, ok: false, detail: `${label}: no token is at hand.`, remedy: signIn }];
+    return [
+      { name, ok: false, detail: `${label}: no token is at hand.`, remedy: credential === 'locked' ? UNLOCK : signIn },
+    ];
   }
   const signal = AbortSignal.timeout(SERVER_TIMEOUT_MS);
   const [health, account] = await Promise.all([readHealth(transport, signal), readUserId(transport, signal)]);
@@ -46,7 +50,7 @@ function keyringCheck(available: boolean, all: WorkspaceSummary[]): Check {
       name,
       ok: false,
       detail: 'Locked, so a saved token cannot be read.',
-      remedy: 'Unlock it, then choose Try again in the window.',
+      remedy: UNLOCK,
     };
   }
   if (available) return { name, ok: true, detail: 'Available.' };
@@ -76,7 +80,10 @@ export function addBasicChecks(
   workspaces: Workspaces,
 ): void {
   control.addChecks(async () => {
-    const { all, connecting } = workspaces.store.getState();
+    const { store } = workspaces;
+    const hasAnswered = (): boolean => !store.getState().connecting || Boolean(store.getState().connecting?.error);
+    await until(hasAnswered, [store], AbortSignal.timeout(SERVER_TIMEOUT_MS));
+    const { all, connecting } = store.getState();
     const servers = await Promise.all(all.map((each) => serverChecks(each, workspaces.get(each.id).transport('app'))));
     const unopened: Check = {
       name: 'Server',

@@ -47,7 +47,7 @@ export function showOverview(
   ipc.publish('computer', state);
 
   const trayActions = {
-    show: (route: string) => desktop.showWindow(route),
+    show: (route: string, workspaceId?: string) => desktop.showWindow(route, workspaceId),
     setPaused: (paused: boolean) => changeSettings(computer, { paused }),
     stopAll() {
       for (const { workspaceId, id } of runsHere(stations)) void stations.get(workspaceId)?.stop(id);

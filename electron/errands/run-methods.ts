@@ -11,8 +11,7 @@ import type { Station } from './station.ts';
 const DECLINED = failedWith({ code: 'declined', error: 'The errand was declined on this computer.' });
 const GONE = failure('notFound', 'That errand is no longer in the history.');
 
-/** A notification can open a run of a workspace that is not on screen, so a run is looked for in all of them. */
-export function findRun(stations: Map<string, Station>, id: string): { station: Station; run: StoredRun } | undefined {
+function findRun(stations: Map<string, Station>, id: string): { station: Station; run: StoredRun } | undefined {
   for (const station of stations.values()) {
     const run = station.journal.get(id);
     if (run) return { station, run };

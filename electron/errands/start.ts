@@ -51,6 +51,8 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   const settings = openSettings(places);
   const stations = new Map<string, Station>();
   const endedListeners = new Set<(run: Run) => void>();
+  const announce = (title: string, { id, workspaceId, title: body }: Run): void =>
+    desktop.notify({ title, body, route: runRoute(id), workspaceId });
   const computer: Computer = {
     settings,
     agents,
@@ -60,10 +62,10 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
     queue: createQueue(settings, platform.power),
     door: new Mutex(),
     policy: () => resolvePolicy(places, settings.getState().folders),
-    onAsk: ({ id, title }) => desktop.notify({ title: 'Run this errand?', body: title, route: runRoute(id) }),
+    onAsk: (run) => announce('Run this errand?', run),
     onEnded(run) {
       log.info('errand ended', { id: run.id, status: run.status, code: run.problem?.code });
-      desktop.notify({ title: `Errand ${run.status}`, body: run.title, route: runRoute(run.id) });
+      announce(`Errand ${run.status}`, run);
       for (const listener of endedListeners) listener(runSchema.parse(run));
     },
   };

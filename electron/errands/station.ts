@@ -68,9 +68,10 @@ export function openStation(workspace: Workspace, computer: Computer, onSteps: (
     announced = profile();
   }
   const subscriptions = [settings.subscribe(announceChange), agents.subscribe(announceChange)];
-  workspace.beforeSignOut(async () => {
+  workspace.beforeSignOut(async ({ erase }) => {
     await runner.close(SIGNED_OUT, { keepWaitingRuns: false });
     await device.remove();
+    if (erase) journal.forgetEnded();
   });
   workspace.signal.addEventListener('abort', () => {
     for (const unsubscribe of subscriptions) unsubscribe();

@@ -14,7 +14,7 @@ interface TrayFacts {
 }
 
 interface TrayActions {
-  show(route: string): void;
+  show(route: string, workspaceId?: string): void;
   setPaused(paused: boolean): void;
   stopAll(): void;
 }
@@ -37,9 +37,9 @@ export function traySection(facts: TrayFacts, { show, setPaused, stopAll }: Tray
   const listed = facts.runs.filter(({ status, waitingFor }) => status === 'running' || waitingFor === 'approval');
   const items: TrayItem[] = [
     { label },
-    ...listed.slice(0, MAX_LISTED_RUNS).map(({ id, title, folder = '' }) => ({
+    ...listed.slice(0, MAX_LISTED_RUNS).map(({ id, workspaceId, title, folder = '' }) => ({
       label: `${truncate(title, { length: 40, omission: '…' })} (${basename(folder)})`,
-      action: () => show(runRoute(id)),
+      action: () => show(runRoute(id), workspaceId),
     })),
     { label: 'New errand…', action: () => show('/errands/new') },
     { label: 'Pause errands', checked: facts.paused, action: () => setPaused(!facts.paused) },

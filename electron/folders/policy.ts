@@ -68,10 +68,13 @@ export function entryFor(policy: FolderPolicy, path: string): Result<AllowedFold
 }
 
 /** An agent can change all that lies below its folder, so what the folder contains counts too. */
-function whyTooWide(policy: FolderPolicy, path: string): string | undefined {
+function whyTooWide(policy: FolderPolicy, path: string, entry: AllowedFolder): string | undefined {
   if (path === policy.home) return 'it is the home folder itself. Choose a folder inside it';
   if (isWithin(policy.home, path)) return 'it contains the home folder';
   if (isWithin(policy.profile, path)) return 'it contains the profile of Worklyn Companion';
+  if (path !== entry.path && policy.applicationData.some((folder) => isWithin(folder, path))) {
+    return 'it contains application data';
+  }
   return undefined;
 }
 
@@ -81,7 +84,7 @@ export async function folderForRun(policy: FolderPolicy, typed: string): Promise
   const { path, exists } = await locate(typed, policy.home);
   const entry = entryFor(policy, path);
   if (!entry.ok) return refuse(entry.error);
-  const tooWide = whyTooWide(policy, path);
+  const tooWide = whyTooWide(policy, path, entry.value);
   if (tooWide) return refuse(tooWide);
   if (!exists) return failure('folderMissing', `There is no folder ${typed} on this computer.`);
   const holdsReadOnly = policy.allowed.some((folder) => folder.access === 'readOnly' && isWithin(folder.path, path));

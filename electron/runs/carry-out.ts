@@ -38,7 +38,8 @@ async function takeAndRun(
   signal: AbortSignal,
 ): Promise<Conclusion | undefined> {
   const { journal, device } = context;
-  const claimed = journal.update(run.id, { claimed: true, waitingFor: 'server' });
+  // A power cut may lose this, and the server then calls the run interrupted. The prompt waits for a durable write.
+  const claimed = journal.update(run.id, { claimed: true, waitingFor: 'server' }, 'light');
   if (!claimed.ok) return failedWith(claimed);
   const taken = await within(device.timings.takeMs, signal, (patience) => take(device, run, patience));
   if (!taken) return undefined;

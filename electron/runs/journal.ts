@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { memoize } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import { type Activity, activitySchema, type RunSummary, runSummarySchema } from '#shared/ipc/errands.ts';
 import { parseJson } from '#shared/parse-json.ts';
@@ -19,6 +20,15 @@ const SCHEMA = `
   CREATE TABLE activities (key TEXT PRIMARY KEY, value TEXT NOT NULL);
   CREATE TABLE sessions (key TEXT PRIMARY KEY, value TEXT NOT NULL);
   CREATE TABLE makes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+`;
+
+const FORGET_OLDEST = `DELETE FROM runs WHERE position <= (SELECT max(position) FROM runs) - ${KEPT.runs} AND NOT spared`;
+const FORGET_ENDED = `
+  DELETE FROM runs WHERE NOT open AND record ->> 'delivery' IS NOT 'undelivered';
+  DELETE FROM activities WHERE key NOT IN (SELECT id FROM runs);
+  DELETE FROM sessions;
+  DELETE FROM makes;
+  VACUUM;
 `;
 
 /** A `light` write does not wait for the disk. It survives a kill, and a power cut once a later write has waited. */
@@ -46,6 +56,8 @@ export interface Journal {
   saveActivity(id: string, activity: Activity): void;
   sessions: Memos;
   makes: Memos;
+  /** Leaves no trace on disk of the ended runs, but for answers that the server does not have. */
+  forgetEnded(): void;
   close(): void;
 }
 
@@ -53,10 +65,10 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
   const file = join(workspaceFolder, 'errands.db');
   const isNew = !existsSync(file);
   const database = openDatabase(file, [SCHEMA]);
+  const statement = memoize((sql: string) => database.prepare(sql));
   const column = (sql: string, ...values: string[]): string[] =>
     database.isOpen
-      ? database
-          .prepare(sql)
+      ? statement(sql)
           .all(...values)
           .map(({ value }) => String(value))
       : [];
@@ -83,15 +95,11 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     // An answer that exists nowhere else outlives the history's limit until the user has seen it.
     const spared = isOpen(run) || (run.delivery === 'undelivered' && !run.seen);
     const written = write(weight, () => {
-      database
-        .prepare(`
+      statement(`
           INSERT INTO runs (id, open, spared, summary, record) VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
           SET open = excluded.open, spared = excluded.spared, summary = excluded.summary, record = excluded.record
-        `)
-        .run(run.id, Number(isOpen(run)), Number(spared), summary, JSON.stringify(run));
-      database.exec(
-        `DELETE FROM runs WHERE position <= (SELECT max(position) FROM runs) - ${KEPT.runs} AND NOT spared`,
-      );
+        `).run(run.id, Number(isOpen(run)), Number(spared), summary, JSON.stringify(run));
+      statement(FORGET_OLDEST).run();
     });
     if (isOpen(run) || !written.ok) inMemory.set(run.id, run);
     else inMemory.delete(run.id);
@@ -104,7 +112,7 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
       get: (key) => column(`SELECT value FROM ${table} WHERE key = ?`, key)[0],
       set(key, value) {
         write(weight, () => {
-          database.prepare(`INSERT OR REPLACE INTO ${table} VALUES (?, ?)`).run(key, value);
+          statement(`INSERT OR REPLACE INTO ${table} VALUES (?, ?)`).run(key, value);
           database.exec(
             `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} ORDER BY rowid DESC LIMIT -1 OFFSET ${kept})`,
           );
@@ -136,6 +144,7 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     saveActivity: (id, activity) => activities.set(id, JSON.stringify(activity)),
     sessions: memos('sessions', KEPT.memos, 'light'),
     makes: memos('makes', KEPT.memos, 'durable'),
+    forgetEnded: () => database.exec(FORGET_ENDED),
     close: () => database.close(),
   };
 }

@@ -24,7 +24,7 @@ function Choice({ icon: Icon, title, children }: { icon: LucideIcon; title: stri
 }
 
 export default function Welcome(): ReactNode {
-  const { connecting } = useMain('workspaces');
+  const { all, connecting } = useMain('workspaces');
   const [signingIn, setSigningIn] = useState(false);
   const [sample, setSample] = useState(true);
   const openLocal = useAction(() => call('workspaces.openLocal', { sample }));
@@ -43,6 +43,13 @@ export default function Welcome(): ReactNode {
             {connecting.url}: {connecting.error}
           </Notice>
         )}
+        {all
+          .filter(({ kind }) => kind === 'server')
+          .map(({ id, label }) => (
+            <Button key={id} onClick={() => call('workspaces.show', id)}>
+              Open {label}
+            </Button>
+          ))}
         {signingIn ? (
           <Choice icon={Cloud} title="Sign in to a Worklyn server">
             <SignInForm onCancel={() => setSigningIn(false)} />

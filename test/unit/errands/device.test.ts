@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { reportDevice } from '#shared/worklyn/device-client.ts';
 import { browseDirectories, makeDirectory } from '#shared/worklyn/errand-client.ts';
 import { createRig, unwrap } from '../../support/errand-rig.ts';
+import { filesHolding } from '../../support/files.ts';
 
 const SLOW = { beatMs: 600_000, backoff: { firstMs: 600_000, longestMs: 600_000 } };
 
@@ -99,7 +100,7 @@ test('the id lasts across restarts, differs by workspace, and is replaced when a
   const second = await rig.start();
   expect(second.desktop.status().device.id).toBe(id);
 
-  await second.workspaces.signOut('main');
+  await second.workspaces.signOut('main', { erase: false });
   expect(await rig.devices()).toEqual([]);
   unwrap(await reportDevice(other.transport, id, { name: 'Twin', home: '/', agents: [], running: [] }));
   second.connect('main', rig.account.transport);
@@ -114,13 +115,32 @@ test('signing out ends the runs, reports them, and removes the device', async ()
   const ids = [await rig.ask('do:hang'), await rig.ask('do:say Never')];
   await rig.spawned(1);
   await expect.poll(() => host.call('errands.list', { workspaceId: 'main' })).toHaveLength(2);
-  await host.workspaces.signOut('main');
+  await host.workspaces.signOut('main', { erase: false });
   for (const id of ids)
     expect(rig.onServer(id)).toMatchObject({
       status: 'failed',
       reply: { text: expect.stringContaining('signed out') },
     });
   expect([await rig.devices(), rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], [], 1]);
+});
+
+test.each([true, false])('signing out with erase %s: an undelivered answer stays either way', async (erase) => {
+  const rig = await createRig();
+  const host = await rig.start();
+  const delivery = (id) => expect.poll(async () => (await host.call('errands.get', { id }))?.delivery);
+  const delivered = await rig.ask('do:say Confidential');
+  await delivery(delivered).toBe('delivered');
+  rig.proxy.inject('/errand/end/', { kind: 'status', status: 404, body: { ok: false, code: 'notFound' } });
+  const undelivered = await rig.ask('do:say Only here');
+  await delivery(undelivered).toBe('undelivered');
+  await host.call('errands.markSeen', { ids: [undelivered] });
+
+  await host.workspaces.signOut('main', { erase });
+  expect(filesHolding(rig.profile, 'Confidential')).toEqual(erase ? [] : ['workspaces/main/errands.db']);
+  host.connect('main', rig.account.transport);
+  const kept = await host.call('errands.list', { workspaceId: 'main' });
+  expect(kept.map(({ id }) => id)).toEqual(erase ? [undelivered] : [undelivered, delivered]);
+  expect(await host.call('errands.steps', { id: undelivered })).toMatchObject([{ text: 'Only here' }]);
 });
 
 test('folders are browsed and made through the server', async () => {

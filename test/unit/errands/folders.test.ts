@@ -110,6 +110,14 @@ describe('a run', () => {
     expect(folders.map((folder) => folder.ok && folder.value.access)).toEqual(['readOnly', 'readOnly', 'network']);
   });
 
+  test('cannot reach application data from a folder above it, unless that very folder was added', async () => {
+    const places = { home: at('me'), profile: at('srv/site'), env: { XDG_DATA_HOME: at('me/work/app') } };
+    const runWith = async (allowed: string) =>
+      folderForRun(await resolvePolicy(places, [{ path: at(allowed), access: 'default' }]), '~/work');
+    expect(await runWith('me')).toMatchObject({ ok: false, error: expect.stringContaining('application data') });
+    expect(await runWith('me/work')).toMatchObject({ ok: true });
+  });
+
   test('gains nothing when an allowed folder is swapped for a link', async () => {
     rmSync(at('srv/site'), { recursive: true });
     symlinkSync(at('me-too'), at('srv/site'));

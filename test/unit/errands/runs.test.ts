@@ -24,7 +24,9 @@ test('a run is named in a beat, taken, run in its folder, answered and announced
   expect(await host.call('errands.steps', { id })).toContainEqual(
     expect.objectContaining({ kind: 'tool', tool: 'Write' }),
   );
-  expect(host.desktop.notices).toEqual([{ title: 'Errand done', body: 'do:write note.txt', route: `/errands/${id}` }]);
+  expect(host.desktop.notices).toEqual([
+    { title: 'Errand done', body: 'do:write note.txt', route: `/errands/${id}`, workspaceId: 'main' },
+  ]);
   expect(JSON.stringify(host.desktop.logged)).not.toMatch(/note\.txt|Written/);
 });
 

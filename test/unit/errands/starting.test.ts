@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { endRun, reportDevice } from '#shared/worklyn/device-client.ts';
-import { createRig, unwrap } from '../../support/errand-rig.ts';
+import { createRig, failedBecause, unwrap } from '../../support/errand-rig.ts';
 
 const origin = { kind: 'atom', atomId: 'task-1', atomType: 'task' };
 
@@ -31,6 +31,16 @@ test('a reply resumes the session, even when its run arrives and ends before the
   const reply = unwrap(await startHere(rig, host, 'do:say Two', { replyTo: first.id }));
   expect(reply).toMatchObject({ thread: first.id, origin, answer: 'Two' });
   await rig.ended(await rig.ask('do:say Apart'));
+  expect(rig.agent.runs().map(resumed)).toEqual([undefined, rig.agent.runs()[0].sessionId, undefined]);
+});
+
+test('a reply whose session is gone fails with the reason, and the next one starts afresh', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  const send = async (prompt, replyTo?) => rig.ended(unwrap(await startHere(rig, host, prompt, { replyTo })).id);
+  const { id } = await send('do:say One');
+  expect(await send('do:crash No conversation found', id)).toMatchObject(failedBecause('starts a new session'));
+  expect(await send('do:say Three', id)).toMatchObject({ status: 'done', reply: { text: 'Three' } });
   expect(rig.agent.runs().map(resumed)).toEqual([undefined, rig.agent.runs()[0].sessionId, undefined]);
 });
 
