@@ -10,19 +10,20 @@ const PENDING = 5000;
 const TIMED_EDITS = 200;
 const MOST_REQUESTS = 55;
 
-const task = (n, set) => ({ id: `t${n}`, type: 'task', set });
-const retype = (n, baseCursor) => ({ patch: task(n, { content: 'new' }), base: { content: 'old' }, baseCursor });
+// A note is no container, so the replica has nothing to crawl before the measuring starts.
+const note = (n, set) => ({ id: `t${n}`, type: 'note', set });
+const retype = (n, baseCursor) => ({ patch: note(n, { content: 'new' }), base: { content: 'old' }, baseCursor });
 const KINDS = [
   retype,
-  (n) => ({ patch: task(n, { status: 'done' }) }),
-  (n) => ({ patch: task(n, { deleted: true }) }),
-  (n) => ({ patch: task(`-new-${n}`, { name: 'New' }), isNew: true }),
+  (n) => ({ patch: note(n, { status: 'done' }) }),
+  (n) => ({ patch: note(n, { deleted: true }) }),
+  (n) => ({ patch: note(`-new-${n}`, { name: 'New' }), isNew: true }),
 ];
 const WORKLOADS = { 'text edits': retype, 'mixed edits': (n, cursor) => KINDS[n % KINDS.length](n, cursor) };
 
 for (const [name, editOf] of Object.entries(WORKLOADS)) {
   test(`drain of ${name}`, async ({ signIn, server, proxy }) => {
-    server.write(range(PENDING).map((n) => task(n, { name: `Task ${n}`, content: 'old' })));
+    server.write(range(PENDING).map((n) => note(n, { name: `Note ${n}`, content: 'old' })));
     const head = server.head();
     const app = await signIn();
     await expect.poll(() => proxy.seen(({ at }) => at > performance.now() - 1000).length, { timeout: 120_000 }).toBe(0);
@@ -72,7 +73,7 @@ test('a large file', async ({ launch, server, machine }) => {
   const path = join(machine.home, 'large.bin');
   writeFileSync(path, '');
   truncateSync(path, megabytes * 2 ** 20);
-  server.write([task(0, { name: 'Backups' })]);
+  server.write([{ id: 't0', type: 'task', set: { name: 'Backups' } }]);
   const app = await launch({ env: worklynEnv(server.url, server.account) });
   const workspaceId = await app.page
     .getByRole('navigation')

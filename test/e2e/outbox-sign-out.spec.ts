@@ -46,7 +46,13 @@ test('erasing leaves no mail, file or text history on disk, and all unsent work'
   await attach(second, 'unsent.txt', 'Not sent yet');
   await second.queue(retitle('Unsent title'));
   await second.expectUnsent(2);
-  await second.call('workspaces.signOut', { id: workspaceId, erase: true });
+  await second.go('/settings');
+  await second.page.getByRole('button', { name: 'Sign out' }).click();
+  const question = second.page.getByRole('dialog');
+  await expect(question).toContainText('2 changes have not reached the server');
+  await question.getByLabel('Erase the offline copy').check();
+  await question.getByRole('button', { name: 'Sign out' }).click();
+  await expect.poll(async () => (await second.state('workspaces')).all).toEqual([]);
   expect(tracesIn(folder)).toEqual([]);
   await second.quit();
 
