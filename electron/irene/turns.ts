@@ -29,6 +29,7 @@ export interface Turns {
 /** Streams are held here and not in the page, whose timers are throttled while hidden and which can reload or crash. */
 export function createTurns(agents: Pick<Agents, 'client'>, services: ConversationServices, timings: Timings): Turns {
   const held = new Map<string, Held>();
+  const deliveries = new Map<string, Promise<Result<{ turnId: string }>>>();
   const phases = createStore<Record<string, TurnPhase>>(() => ({}));
 
   function drop(entry: Held, result: Result): void {
@@ -84,6 +85,17 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
     return success({ turnId });
   }
 
+  async function deliver(message: Message): Promise<Result<{ turnId: string }>> {
+    const key = keyOf(message);
+    while (held.get(key)?.reading) await held.get(key)?.reading?.promise;
+    const running = held.get(key);
+    if (running) return nudge(running, message);
+    const taken = Promise.withResolvers<Result<{ turnId: string }>>();
+    const { done } = hold(message, (follower) => follower.start(message, taken.resolve));
+    const refused = done.then((result) => (result.ok ? failure('closed', 'The session was closed.') : result));
+    return Promise.race([taken.promise, refused]);
+  }
+
   return {
     phases,
 
@@ -93,15 +105,12 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
       return entry.reading?.promise ?? success();
     },
 
-    async send(message) {
-      const key = keyOf(message);
-      while (held.get(key)?.reading) await held.get(key)?.reading?.promise;
-      const running = held.get(key);
-      if (running) return nudge(running, message);
-      const taken = Promise.withResolvers<Result<{ turnId: string }>>();
-      const { done } = hold(message, (follower) => follower.start(message, taken.resolve));
-      const refused = done.then((result) => (result.ok ? failure('closed', 'The session was closed.') : result));
-      return Promise.race([taken.promise, refused]);
+    send(message) {
+      // A draft stays in its field until it is taken, so a page opened again meanwhile can offer it a second time.
+      const key = JSON.stringify([keyOf(message), message.text, message.origin]);
+      const delivery = deliveries.get(key) ?? deliver(message).finally(() => deliveries.delete(key));
+      deliveries.set(key, delivery);
+      return delivery;
     },
 
     reconnect() {

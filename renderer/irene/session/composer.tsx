@@ -1,4 +1,4 @@
-import { ArrowUp, Square } from 'lucide-react';
+import { ArrowUp, CircleStop } from 'lucide-react';
 import { memo, type ReactNode, useRef, useState } from 'react';
 import { PickFilesButton } from '#renderer/files/drop-zone.tsx';
 import { Button } from '#renderer/ui/button.tsx';
@@ -81,7 +81,7 @@ export const Composer = memo(function Composer({
           {!isRunning && <TurnOptionsButton agentId={session.agentId} options={options} onChange={setOptions} />}
           <Grow />
           {isRunning && (
-            <Button small icon={Square} busy={stop.busy} onClick={stop.run}>
+            <Button small icon={CircleStop} busy={stop.busy} onClick={stop.run}>
               Stop
             </Button>
           )}

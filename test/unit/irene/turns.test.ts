@@ -180,3 +180,14 @@ test('an approval that only the transcript reports is announced once, however of
   await main.call('irene.open', session);
   expect(main.state('ireneApprovals').all).toEqual([]);
 });
+
+test('a draft sent again while it is still on its way, as from a reopened page, goes once', async () => {
+  const { irene, main, session } = await setUp();
+  const send = (): Promise<unknown> => main.call('irene.send', { ...session, text: 'Go' });
+  const [first, second] = await Promise.all([send(), send()]);
+  expect(irene.bodiesSentTo('/nudge')).toEqual([]);
+  expect(irene.bodiesSentTo('/stream')).toHaveLength(1);
+  expect(second).toEqual(first);
+  await send();
+  expect(irene.bodiesSentTo('/nudge')).toHaveLength(1);
+});
