@@ -1,4 +1,4 @@
-import { noop } from 'es-toolkit';
+import { noop, throttle } from 'es-toolkit';
 import type { Edit, PendingChange, PendingSnapshot } from '#shared/outbox/edit.ts';
 import type { ReplicaReader } from './api.ts';
 import { exportAtoms } from './export.ts';
@@ -7,7 +7,7 @@ import type { Session, Timings } from './session.ts';
 import { Flag } from './store/catalog.ts';
 import type { Store } from './store/store.ts';
 import { type SupervisorOptions, superviseStore } from './supervisor.ts';
-import { planOpened } from './sync/plan.ts';
+import { planOpened, planShared } from './sync/plan.ts';
 import { listWindow } from './view/list.ts';
 import { PendingEdits } from './view/pending-edits.ts';
 import { getDetail, getMany } from './view/view.ts';
@@ -18,6 +18,7 @@ export const TIMINGS: Timings = {
   noticeMs: 250,
   upkeepMs: 10_000,
   searchRestMs: 20_000,
+  sharedMs: 30_000,
 };
 
 /** A search waits for the index to take in this many atoms. With more to go it answers from what is there. */
@@ -49,6 +50,12 @@ export function createEngine(options: EngineOptions): Engine {
   edits.load(options.pending);
   const withSession = superviseStore({ ...options, edits });
   const announce = (): void => options.onNotice({ type: 'change' });
+  // The feed need not tell of a share, or a revoke, that leaves the account's role as it was.
+  const refreshShared = throttle(
+    ({ view, sync }: Session) => sync.plan(() => planShared(view.store)),
+    options.timings.sharedMs,
+    { edges: ['leading'] },
+  );
   let isIndexing = false;
 
   /** Gives whether the index has all that the store has. */
@@ -66,7 +73,11 @@ export function createEngine(options: EngineOptions): Engine {
   }
 
   return {
-    list: (query) => withSession(({ view }) => view.look((snapshot) => listWindow(snapshot, query))),
+    list: (query) =>
+      withSession((session) => {
+        if (query.source.kind === 'shared') refreshShared(session);
+        return session.view.look((snapshot) => listWindow(snapshot, query));
+      }),
     getMany: (ids) => withSession(({ view }) => getMany(view, ids)),
     detail: (id) => withSession(({ view }) => getDetail(view, id)),
     search: (query) =>

@@ -29,6 +29,8 @@ export interface Timings extends SyncTimings {
   upkeepMs: number;
   /** From the last search to ending the index's worker. */
   searchRestMs: number;
+  /** The least time between two reads of `shared=true` that looking at that list causes. */
+  sharedMs: number;
 }
 
 export type Notice =

@@ -99,15 +99,13 @@ async function expectEqualToModel(rig, readable) {
   const held = (await rig.list()).atoms;
   const expected = readable.filter(({ id, isFindable }) => isFindable || held.some((atom) => atom.id === id));
   expect(byId(held)).toEqual(byId(expected));
-  const shared = expected.filter(({ isShared }) => isShared).map(({ id }) => id);
-  expect((await rig.ids({ source: { kind: 'shared' } })).sort()).toEqual(shared.sort());
   return expected;
 }
 
 async function runHistory(rig, seed) {
   const random = createRandom(seed);
   const faults = createRandom(-seed);
-  const start = () => rig.start({ pageSize: 2, timings: { upkeepMs: 2000 } });
+  const start = () => rig.start({ pageSize: 2, timings: { upkeepMs: 2000, sharedMs: 500 } });
   rig.server.addAccount('teammate');
   const history = createHistory(rig, random);
   for (let count = 0; count < 14; count++) history.create();
@@ -138,6 +136,8 @@ async function runHistory(rig, seed) {
 
   rig.proxy.heal();
   await untilEqual();
+  const shared = history.model.readable().flatMap(({ id, isShared }) => (isShared ? id : []));
+  await expect.poll(async () => (await rig.ids({ source: { kind: 'shared' } })).sort(), OFTEN).toEqual(shared.sort());
   await rig.kill();
   rig.proxy.setOffline(true);
   await start();
