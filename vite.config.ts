@@ -25,7 +25,7 @@ export default defineConfig({
   plugins: [react()],
   worker: { format: 'es' },
   builder: {},
-  build: { reportCompressedSize: false },
+  build: { reportCompressedSize: false, license: { fileName: 'third-party-licenses.md' } },
   environments: {
     client: {
       build: {

@@ -9,6 +9,6 @@ export async function prepareMachine({ needsDisplay }) {
   const runtime = findRuntime();
   say(`Electron: ${runtime.source}`);
   const virtual = needsDisplay && !hasDisplay;
-  ensureSystemPackages({ executable: runtime.executable, programs: virtual ? { Xvfb: 'xvfb' } : {} });
+  ensureSystemPackages({ executable: runtime.executable, programs: virtual ? { Xvfb: 'xvfb', curl: 'curl' } : {} });
   return { runtime, virtual, displayEnv: virtual ? await startVirtualDisplay() : {} };
 }

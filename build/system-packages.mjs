@@ -1,7 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { findOnPath, giveUp, isRoot, runStep, say } from './commands.mjs';
 
-const ELECTRON_LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'fonts-dejavu-core'];
+/** Debian 13 and Ubuntu 24.04 renamed the first two. */
+function electronLibraries() {
+  const suffix = spawnSync('dpkg-query', ['--show', 'libssl3t64']).status === 0 ? 't64' : '';
+  return [`libgtk-3-0${suffix}`, `libasound2${suffix}`, 'libnss3', 'libgbm1', 'fonts-dejavu-core'];
+}
 
 /** Installs Debian packages as root; anyone else is told the command.
  * @param {string[]} packages */
@@ -24,7 +28,7 @@ export function ensureSystemPackages({ executable, programs = {} }) {
   if (process.platform !== 'linux') return;
   const missing = Object.entries(programs).flatMap(([program, name]) => (findOnPath(program) ? [] : [name]));
   if (executable && spawnSync('ldd', [executable], { encoding: 'utf8' }).stdout?.includes('not found')) {
-    missing.push(...ELECTRON_LIBRARIES);
+    missing.push(...electronLibraries());
   }
   if (missing.length > 0) install(missing);
 }
