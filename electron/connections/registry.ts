@@ -5,6 +5,7 @@ import { createStore } from 'zustand/vanilla';
 import type { Transport } from '#shared/http/transport.ts';
 import type { States } from '#shared/ipc/table.ts';
 import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
+import { factsOf } from '../log-facts.ts';
 import type { Lane, Platform } from '../services.ts';
 import type { Workspace, Workspaces } from './workspace.ts';
 
@@ -24,7 +25,9 @@ interface Entry {
 }
 
 /** The open workspaces, whatever their kind. */
-export function createRegistry(platform: Pick<Platform, 'profile' | 'relay' | 'power' | 'lifecycle'>): Registry {
+export function createRegistry(
+  platform: Pick<Platform, 'profile' | 'relay' | 'power' | 'lifecycle' | 'log'>,
+): Registry {
   const store = createStore<States['workspaces']>(() => ({ all: [], shownId: undefined }));
   const entries = new Map<string, Entry>();
   const features: ((workspace: Workspace) => void)[] = [];
@@ -86,7 +89,8 @@ export function createRegistry(platform: Pick<Platform, 'profile' | 'relay' | 'p
     },
     async signOut(id, choice) {
       const { signOutSteps, lifetime } = entryOf(id);
-      await Promise.allSettled(signOutSteps.splice(0).map((step) => step(choice)));
+      const logFailure = (thrown: unknown): void => platform.log.error('sign-out step failed', factsOf(thrown));
+      await Promise.all(signOutSteps.splice(0).map((step) => step(choice).catch(logFailure)));
       lifetime.abort();
       entries.delete(id);
       const all = store.getState().all.filter((summary) => summary.id !== id);

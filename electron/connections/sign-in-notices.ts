@@ -3,6 +3,8 @@ import type { Platform } from '../services.ts';
 import type { Workspaces } from './workspace.ts';
 
 const ROUTE = '/settings';
+/** A server that refuses only some requests makes the sign-in come and go. */
+const QUIET_MS = 3_600_000;
 
 const signedOut = (all: WorkspaceSummary[]): WorkspaceSummary[] =>
   all.filter(({ credential }) => credential !== 'present');
@@ -15,7 +17,10 @@ export function announceLostSignIns(
   { tray, desktop }: Pick<Platform, 'tray' | 'desktop'>,
   { store }: Workspaces,
 ): void {
-  const announced = new Set<string>();
+  const announcedAt = new Map<string, number>();
+  let lostBefore: string[] = [];
+  const isNews = ({ id }: WorkspaceSummary): boolean =>
+    !lostBefore.includes(id) && Date.now() - (announcedAt.get(id) ?? 0) > QUIET_MS;
 
   function announce(): void {
     const lost = signedOut(store.getState().all);
@@ -26,14 +31,15 @@ export function announceLostSignIns(
         action: () => desktop.showWindow(ROUTE),
       })),
     });
-    for (const workspace of lost.filter((each) => !announced.has(each.id))) {
-      announced.add(workspace.id);
+    for (const workspace of lost.filter(isNews)) {
+      announcedAt.set(workspace.id, Date.now());
       desktop.notify({
         title: whatToDo(workspace),
         body: 'Errands and sync wait until you do. Nothing is lost.',
         route: ROUTE,
       });
     }
+    lostBefore = lost.map(({ id }) => id);
   }
 
   announce();

@@ -40,8 +40,9 @@ async function locateExactly(typed: string, home: string): Promise<Location> {
   const absolute = resolve(home, typed.replace(/^~(?=$|[/\\])/, '.'));
   // Merely looking at a Windows share would offer the user's credentials to whichever host the asker named.
   if (absolute.startsWith('\\\\') || absolute.length > MAX_PATH_CHARACTERS) return { path: absolute, exists: false };
-  const path = await realPathOf(absolute);
-  return { path, exists: await isFolder(path) };
+  const [path, exists] = await Promise.all([realpath(absolute).catch(() => undefined), isFolder(absolute)]);
+  // Only a path that was resolved whole can exist: a link made meanwhile must not pass for a folder.
+  return path ? { path, exists } : { path: await realPathOf(absolute), exists: false };
 }
 
 /** Finds the folder that someone typed. `~` and relative paths start at home; stray spaces are forgiven. */

@@ -1,5 +1,4 @@
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
-import type { AllowedFolder } from '#shared/ipc/errands.ts';
 import { failure, type Result, success } from '#shared/result.ts';
 import { until, within } from '../device/waiting.ts';
 import { folderForRun } from '../folders/policy.ts';
@@ -42,10 +41,6 @@ async function waitOutHolds(context: RunContext, id: string, signal: AbortSignal
   return WITHDRAWN;
 }
 
-export async function allowedFolder(context: RunContext, run: StoredRun): Promise<Result<AllowedFolder>> {
-  return folderForRun(await context.policy(), run.folder ?? '');
-}
-
 /** Waits until the run may start and has its turn, or says why it may not. */
 export async function admit(
   context: RunContext,
@@ -57,7 +52,10 @@ export async function admit(
   if (isBuiltIn && !context.offersBuiltIn)
     return failure('missing', 'The built-in agent serves the local workspace only.');
   await door.acquire();
-  const folder = await allowedFolder(context, run).finally(() => door.release());
+  const folder = await context
+    .policy()
+    .then((policy) => folderForRun(policy, run.folder ?? ''))
+    .finally(() => door.release());
   if (!folder.ok) return folder;
 
   for (;;) {

@@ -1,6 +1,7 @@
 import { endProcessTree } from '../agents/process-tree.ts';
 import { within } from '../device/waiting.ts';
-import { admit, allowedFolder } from './admit.ts';
+import { folderForRun } from '../folders/policy.ts';
+import { admit } from './admit.ts';
 import type { RunContext } from './context.ts';
 import { report } from './report.ts';
 import { type Conclusion, failedWith, type StoredRun } from './stored-run.ts';
@@ -37,15 +38,18 @@ async function takeAndRun(
   path: string,
   signal: AbortSignal,
 ): Promise<Conclusion | undefined> {
-  const { journal, device } = context;
+  const { journal, device, settings } = context;
   // A power cut may lose this, and the server then calls the run interrupted. The prompt waits for a durable write.
   const claimed = journal.update(run.id, { claimed: true, waitingFor: 'server' }, 'light');
   if (!claimed.ok) return failedWith(claimed);
-  const taken = await within(device.timings.takeMs, signal, (patience) => take(device, run, patience));
+  const [taken, policy] = await Promise.all([
+    within(device.timings.takeMs, signal, (patience) => take(device, run, patience)),
+    context.policy(),
+  ]);
   if (!taken) return undefined;
   if (!taken.ok) return UNCONFIRMED;
-  // The wait may have been long enough for the policy, or the folder itself, to change.
-  const folder = await allowedFolder(context, run);
+  // The wait may have been long enough for the allowed folders, or the folder itself, to change.
+  const folder = await folderForRun({ ...policy, allowed: settings.getState().folders }, run.folder ?? '');
   if (!folder.ok) return failedWith(folder);
   if (folder.value.path !== path) return FOLDER_MOVED;
   if (signal.aborted) return signal.reason;

@@ -64,10 +64,15 @@ test('errands', async ({ server, launch, machine }) => {
     if (request.method === 'PUT') request.once('end', note);
     else if (request.url.startsWith('/errand/work/')) note();
   });
+  // The program is running when `spawn` returns. Its event comes later, behind the journal's flush.
   await app.electron.evaluate(() => {
-    process.getBuiltinModule('diagnostics_channel').subscribe('child_process', ({ process: child }: any) => {
-      child.once('spawn', () => (globalThis.spawnedAt = performance.timeOrigin + performance.now()));
-    });
+    const { prototype }: any = process.getBuiltinModule('child_process').ChildProcess;
+    const original = prototype.spawn;
+    prototype.spawn = function (options) {
+      const result = original.call(this, options);
+      globalThis.spawnedAt = performance.timeOrigin + performance.now();
+      return result;
+    };
   });
   const ask = async (prompt) =>
     ((await startErrand(transport, { prompt, where: 'local', device, folder })) as any).value.id;
@@ -84,7 +89,6 @@ test('errands', async ({ server, launch, machine }) => {
     const ours = (await app.electron.evaluate(() => globalThis.spawnedAt)) - eventAt.run;
     const begun = now();
     const child = spawnBare('do:say Done');
-    await once(child, 'spawn');
     const peer = now() - begun;
     await once(child, 'exit');
     return { ours, peer };

@@ -109,6 +109,18 @@ test('a folder that is swapped for a link while its run waits is refused', async
   expect(await rig.ended(id)).toMatchObject(failedBecause('outside'));
 });
 
+test('a folder that is removed from the list while its run is being taken is refused', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  rig.proxy.inject('/errand/start/', { kind: 'status', status: 503 });
+  const id = await rig.ask('do:say No');
+  await expect.poll(() => rig.proxy.seen('/errand/start/').length).toBeGreaterThan(0);
+  await host.call('computer.change', { folders: [] });
+  rig.proxy.heal();
+  expect(await rig.ended(id)).toMatchObject(failedBecause('outside'));
+  expect(rig.agent.runs()).toEqual([]);
+});
+
 test('stop ends the whole tree, and a run that is stopped while it waits never starts', async () => {
   const rig = await createRig();
   const host = await rig.start();
