@@ -1,9 +1,10 @@
 import type { CallResult } from '#shared/http/call.ts';
 import { success } from '#shared/result.ts';
-import { type FeedEvent, followChanges, pullChanges, readHead } from '#shared/worklyn/sync-client.ts';
+import { type FeedEvent, followChanges, readHead } from '#shared/worklyn/sync-client.ts';
 import { applyChanges, type ChangeBatch } from './apply-changes.ts';
 import { type SyncContext, setAside } from './context.ts';
 import { planFullRead } from './plan.ts';
+import { createPuller } from './pull-ahead.ts';
 
 /** Past this many waiting events, pages are the cheaper way, and the only one that waits for the disk. */
 const MAX_WAITING_EVENTS = 2000;
@@ -25,18 +26,18 @@ async function readAgain(context: SyncContext, { signal, onApplied }: FeedOption
   return success();
 }
 
-/** Pulls pages up to the head, each while the one before it is stored. */
+/** Pulls pages up to the head. */
 export async function catchUp(context: SyncContext, options: FeedOptions): Promise<CallResult<void>> {
   const { store, transport } = context;
   let since = store.progress.cursor;
   if (since === null) return readAgain(context, options);
-  for (let next = pullChanges(transport, since, options.signal); ; ) {
-    const pull = await next;
+  const pullFrom = createPuller(transport, options.signal);
+  for (;;) {
+    const pull = await pullFrom(since);
     // A page of the feed cannot be made smaller, but one of a listing can.
     if (pull.ok ? pull.value.reload : pull.code === 'oversized') return readAgain(context, options);
     if (!pull.ok) return pull;
     const { changes, malformed, cursor, more } = pull.value;
-    if (more) next = pullChanges(transport, cursor, options.signal);
     if (cursor !== since) {
       const batch = { changes, malformed, cursor, hasGaps: cursor - since !== changes.length };
       await applyChanges(context, batch);
