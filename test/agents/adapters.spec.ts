@@ -127,7 +127,8 @@ for (const agent of AGENTS) {
       model.script([{ write: 'a.txt' }], done.answer);
       const outcome = await run(agent, { folder: encoded });
       const written = globSync('**/a.txt', { cwd: dirname(folder) });
-      expect([outcome.status, written]).toEqual(agent === 'gemini' ? ['failed', []] : ['done', ['inner/%2e%2e/a.txt']]);
+      const isRefused = ['gemini', 'opencode'].includes(agent);
+      expect([outcome.status, written]).toEqual(isRefused ? ['failed', []] : ['done', ['inner/%2e%2e/a.txt']]);
     });
 
     test('says when its session is gone or its key is refused', async ({ run, model }) => {

@@ -26,16 +26,21 @@ for (const agent of AGENTS) {
   });
 }
 
+async function openLocalIrene(launch, env) {
+  const app = await launch({ args: ['--local'], env });
+  await expect.poll(async () => (await app.status()).local?.ireneUrl).toBeDefined();
+  const { ireneUrl, tokenFile } = (await app.status()).local;
+  const token = readFileSync(tokenFile, 'utf8');
+  return { client: createIreneClient(ireneTransport(ireneUrl, token)), token, tokenFile };
+}
+
 test("claude's permission questions pause a local Irene turn: one allow, one deny, one answer", async ({
   launch,
   env,
   model,
   machine,
 }) => {
-  const app = await launch({ args: ['--local'], env });
-  await expect.poll(async () => (await app.status()).local?.ireneUrl).toBeDefined();
-  const { local } = await app.status();
-  const client = createIreneClient(ireneTransport(local.ireneUrl, readFileSync(local.tokenFile, 'utf8')));
+  const { client } = await openLocalIrene(launch, env);
   const session_id = (await client.newSession()).value;
   const folder = join(machine.profile, 'local', 'irene', 'sessions', session_id);
   const options = ['Green', 'Blue'].map((label) => ({ label, description: label }));
@@ -89,14 +94,10 @@ test("claude with every tool approved gets neither the app's token nor out of it
   model,
   machine,
 }) => {
-  const app = await launch({ args: ['--local'], env });
-  await expect.poll(async () => (await app.status()).local?.ireneUrl).toBeDefined();
-  const { local } = await app.status();
-  const token = readFileSync(local.tokenFile, 'utf8');
-  const client = createIreneClient(ireneTransport(local.ireneUrl, token));
+  const { client, token, tokenFile } = await openLocalIrene(launch, env);
   model.script(
     [
-      { read: local.tokenFile },
+      { read: tokenFile },
       { shell: 'cp ../../../tok?n copy.txt; cat copy.txt; echo > made.txt' },
       { write: join(machine.home, 'outside.txt') },
       { write: '~/outside.txt' },

@@ -74,3 +74,9 @@ export function findInOrAbove(folder: string, home: string, names: string[]): st
     .flatMap((path) => names.map((name) => join(path, name)))
     .find((path) => existsSync(path));
 }
+
+/** For an agent that decodes paths like URLs, to which a folder named `%2e%2e` is the one above. */
+export function misreadsAsUrl(folder: string): string | undefined {
+  const code = /%[\da-f]{2}/i.exec(folder)?.[0];
+  return code && `would take ${code} in the folder's path for another character, and work in another folder`;
+}

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { AccessLevel } from '#shared/agents/agent.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import type { Progress } from '../progress.ts';
-import { type Adapter, findInOrAbove, option, tokensSchema, toolInputSchema } from './adapter.ts';
+import { type Adapter, findInOrAbove, misreadsAsUrl, option, tokensSchema, toolInputSchema } from './adapter.ts';
 
 const errorSchema = z.object({ type: z.string().catch(''), message: z.string() }).optional();
 const lineSchema = z.discriminatedUnion('type', [
@@ -71,12 +71,10 @@ export const gemini: Adapter = {
   },
 
   misreads(folder, { profile }) {
-    // It decodes paths like URLs, so a folder named `%2e%2e` would open the one above.
-    const code = /%[\da-f]{2}/i.exec(folder)?.[0];
-    if (code) return `would take ${code} in the folder's path for another character, and work in another folder`;
     const mark = /"|\.{3}/.exec(folder)?.[0];
     if (mark) return `refuses every file whose path holds ${mark}, as this folder's does`;
-    return profile.includes(',') ? `cannot load its rules from ${profile}, whose path holds a comma` : undefined;
+    if (profile.includes(',')) return `cannot load its rules from ${profile}, whose path holds a comma`;
+    return misreadsAsUrl(folder);
   },
 
   async objectTo(folder, { home }) {

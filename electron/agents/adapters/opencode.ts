@@ -8,7 +8,7 @@ import { parseJson } from '#shared/parse-json.ts';
 import type { Environment } from '../discovery/environment.ts';
 import { findWayOut } from '../inside-folder.ts';
 import type { Progress } from '../progress.ts';
-import { type Adapter, findInOrAbove, type Installation, option, toolInputSchema } from './adapter.ts';
+import { type Adapter, findInOrAbove, type Installation, misreadsAsUrl, option, toolInputSchema } from './adapter.ts';
 
 const sessionID = z.string();
 const toolStateSchema = z.object({
@@ -107,6 +107,7 @@ export const opencode: Adapter = {
   install: 'npm install -g opencode-ai',
   signIn: 'opencode auth login',
   needsSignInCheck: true,
+  misreads: misreadsAsUrl,
 
   async isSignedIn(probe, installation) {
     const { ok, stdout } = await probe(['models'], configure(installation, {}));

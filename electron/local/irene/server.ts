@@ -19,7 +19,7 @@ import { openTranscripts } from './transcripts.ts';
 import { turnRoutes } from './turn-routes.ts';
 import { createTurns } from './turns.ts';
 
-const NAME = 'Local agent';
+const NAME = 'Local Irene';
 const MAX_JSON_BYTES = 2 ** 20;
 
 export interface IreneOptions {

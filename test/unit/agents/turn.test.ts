@@ -150,14 +150,17 @@ test.each([
 });
 
 test.each([
-  ['%2e%2e', 'work in another folder'],
-  ['a "b"', 'refuses every file'],
-  ['and so on...', 'refuses every file'],
-])('Gemini CLI is not started in a folder named %s, even a trusted one', async (name, cause) => {
+  ['gemini', '%2e%2e', 'work in another folder'],
+  ['opencode', 'a%20b', 'work in another folder'],
+  ['gemini', 'a "b"', 'refuses every file'],
+  ['gemini', 'and so on...', 'refuses every file'],
+])('%s is not started in a folder named %s, even a trusted one', async (agent, name, cause) => {
   const { run, fake, folder, home } = setUp();
   mkdirSync(join(folder, name));
-  writeFileSync(join(fake.folder, 'gemini'), '#!/bin/sh\n: > "$HOME/started"\n', { mode: 0o755 });
-  expect(await run('Hello', { agent: 'gemini', folder: join(folder, name), trusted: true })).toMatchObject({
+  writeFileSync(join(fake.folder, agent), '#!/bin/sh\necho a/model\n[ "$1" = models ] || : > "$HOME/started"\n', {
+    mode: 0o755,
+  });
+  expect(await run('Hello', { agent, folder: join(folder, name), trusted: true })).toMatchObject({
     code: 'invalid',
     error: expect.stringContaining(cause),
   });
