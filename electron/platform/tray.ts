@@ -1,6 +1,7 @@
-import { app, Menu, type MenuItemConstructorOptions, nativeImage, Tray } from 'electron';
-import { throttle } from 'es-toolkit';
-import type { TrayItem, TrayMenu, TraySection } from '../services.ts';
+import { app, nativeImage, Tray } from 'electron';
+import { memoize, throttle } from 'es-toolkit';
+import type { TrayMenu, TraySection } from '../services.ts';
+import { createMenuBuilder, type TrayEntry } from './tray-menu.ts';
 
 const SECTION_ORDER = ['account', 'errands', 'irene', 'capture'] as const;
 
@@ -15,25 +16,15 @@ type Mood = keyof typeof MOODS;
 
 const icons = import.meta.glob<string>('./icons/tray-*.png', { eager: true, query: '?inline', import: 'default' });
 
-function iconFor(mood: Mood | 'idle'): Electron.NativeImage {
+const iconFor = memoize((mood: Mood | 'idle'): Electron.NativeImage => {
   const image = nativeImage.createEmpty();
   image.addRepresentation({ scaleFactor: 2, dataURL: icons[`./icons/tray-${mood}.png`] });
   return image;
-}
-
-function menuItem({ label, action, checked }: TrayItem): MenuItemConstructorOptions {
-  return {
-    // A single ampersand would mark a mnemonic and vanish.
-    label: label.replaceAll('&', '&&').replace(/\s+/g, ' '),
-    type: checked === undefined ? 'normal' : 'checkbox',
-    checked,
-    enabled: Boolean(action),
-    click: () => action?.(),
-  };
-}
+});
 
 export function createTrayMenu(showWindow: () => void): TrayMenu & { show(): void } {
   const sections = new Map<string, TraySection>();
+  const menuOf = createMenuBuilder();
   let tray: Tray | undefined;
 
   const draw = throttle(() => {
@@ -45,10 +36,10 @@ export function createTrayMenu(showWindow: () => void): TrayMenu & { show(): voi
       ...shown.map(({ items }) => items),
       [{ label: 'Quit', action: () => app.quit() }],
     ].filter((items) => items.length > 0);
-    const template = groups.flatMap((items) => [{ type: 'separator' } as const, ...items.map(menuItem)]).slice(1);
+    const entries = groups.flatMap((items): TrayEntry[] => ['separator', ...items]).slice(1);
     tray.setImage(iconFor(mood ?? 'idle'));
     tray.setToolTip(mood ? `${app.name}: ${MOODS[mood]}` : app.name);
-    tray.setContextMenu(Menu.buildFromTemplate(template));
+    tray.setContextMenu(menuOf(entries));
   }, 100);
 
   return {

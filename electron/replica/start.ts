@@ -24,7 +24,8 @@ function checkOf({ state, atoms, problem, setAside }: ReplicaStatus): Check {
 function untilConnected({ store }: Workspaces): Promise<void> {
   return new Promise((resolve, reject) => {
     const check = (): void => {
-      const { connecting } = store.getState();
+      const state = store.getState();
+      const connecting = state.shownId === undefined ? state.connecting : undefined;
       if (connecting && !connecting.error) return;
       unsubscribe();
       if (connecting) reject(new Error(`There is nothing to export yet. ${connecting.error}`));

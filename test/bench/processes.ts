@@ -28,10 +28,14 @@ function socketsOf(pid) {
 /** What a process and all below it use. Linux only. */
 export function usageOf(root) {
   const tree = treeOf(root);
+  const megabytes = (field) =>
+    sumBy(tree, (pid) => Number(read(`/proc/${pid}/smaps_rollup`).match(`\n${field}:\\s+(\\d+)`)?.[1] ?? 0)) / 1024;
   return {
     processes: tree.length,
     sockets: sumBy(tree, socketsOf),
-    pssMb: sumBy(tree, (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0)) / 1024,
+    pssMb: megabytes('Pss'),
+    // Unlike PSS, this does not move when another program starts or stops sharing Electron's files.
+    anonymousMb: megabytes('Pss_Anon'),
     cpuSeconds: sumBy(tree, (pid) => Number(statOf(pid)[11]) + Number(statOf(pid)[12])) / TICKS_PER_SECOND,
   };
 }

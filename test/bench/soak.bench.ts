@@ -39,9 +39,9 @@ async function sample(app, devtools) {
     globalThis.gc();
     return { heapMb: process.memoryUsage().heapUsed / 2 ** 20, handles: process.getActiveResourcesInfo().length };
   });
-  const { pssMb, sockets, processes } = usageOf(app.electron.process().pid);
+  const { anonymousMb, sockets, processes } = usageOf(app.electron.process().pid);
   return {
-    'Memory (PSS), MB': pssMb,
+    'Anonymous memory, all processes, MB': anonymousMb,
     'Main heap, MB': main.heapMb,
     'Page heap, MB': metrics.JSHeapUsedSize / 2 ** 20,
     Sockets: sockets,
