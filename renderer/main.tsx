@@ -4,9 +4,10 @@ import { call, onEvent } from '#shared/ipc/client.ts';
 import { messageOf } from '#shared/result.ts';
 import { App } from './app/app.tsx';
 import { saveBeforeQuit } from './app/before-quit.ts';
-import { mirrorMainState } from './app/main-state.ts';
+import { mainState, mirrorMainState } from './app/main-state.ts';
 import { navigate } from './app/navigation.ts';
 import { keepShownReplicaOpen } from './app/shown-replica.ts';
+import { firstRoute } from './atoms/first-screen.ts';
 import { shieldCompositions } from './ui/keyboard.ts';
 import { toast } from './ui/toast.tsx';
 
@@ -23,4 +24,9 @@ window.addEventListener('unhandledrejection', ({ reason }) => {
 
 await mirrorMainState();
 keepShownReplicaOpen();
-if (location.search !== '?replica-only') createRoot(document.getElementById('root') as HTMLElement).render(<App />);
+if (location.search !== '?replica-only') {
+  const { shownId } = mainState.getState().workspaces;
+  // Set before the first render, so that no other screen is drawn on the way.
+  if (!location.hash) navigate((shownId && firstRoute(shownId)) ?? '/home', { replace: true });
+  createRoot(document.getElementById('root') as HTMLElement).render(<App />);
+}

@@ -32,12 +32,26 @@ function bodyOf(incoming: IncomingMessage, abort: () => void, failed: Promise<ne
   );
 }
 
+async function encode({
+  headers: given,
+  body,
+}: RequestInit): Promise<{ headers: Record<string, string>; body?: string | Buffer }> {
+  const headers = Object.fromEntries(new Headers(given));
+  if (!body || typeof body === 'string') return { headers, body: body ?? undefined };
+  // A form's content type names the boundary that it was encoded with.
+  const encoded = new Response(body);
+  return {
+    headers: { ...Object.fromEntries(encoded.headers), ...headers },
+    body: Buffer.from(await encoded.arrayBuffer()),
+  };
+}
+
 /**
  * `fetch` on Chromium's network stack, which knows the system's proxies. Unlike `net.fetch`, it hands a redirect
  * back unfollowed, and cancelling a body closes its socket. `onClose` is called once the connection is free again.
  */
 export function netFetch(session: Session, url: string, init: RequestInit, onClose: () => void): Promise<Response> {
-  const { signal, ...rest } = init;
+  const { signal, method } = init;
   const response = Promise.withResolvers<Response>();
   const closed = Promise.withResolvers<void>();
   let outgoing: ClientRequest | undefined;
@@ -54,12 +68,9 @@ export function netFetch(session: Session, url: string, init: RequestInit, onClo
   closed.promise.then(release, release);
 
   async function send(): Promise<void> {
-    const request = new Request(url, rest);
-    const body = request.body ? await request.arrayBuffer() : undefined;
+    const { headers, body } = await encode(init);
     signal?.throwIfAborted();
     signal?.addEventListener('abort', onAbort);
-    const { method } = request;
-    const headers = Object.fromEntries(request.headers);
     outgoing = net.request({
       session,
       url,
@@ -89,7 +100,7 @@ export function netFetch(session: Session, url: string, init: RequestInit, onClo
         fail(thrown);
       }
     });
-    outgoing.end(body && Buffer.from(body));
+    outgoing.end(body);
   }
 
   send().catch(fail);

@@ -2,6 +2,7 @@ import { Coffee, Mail, Plus, ShieldQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { useFirstScreen } from '#renderer/atoms/first-screen.ts';
 import { AtomRow } from '#renderer/atoms/list/atom-row.tsx';
 import { useList } from '#renderer/atoms/use-replica.ts';
 import { useToday } from '#renderer/atoms/use-today.ts';
@@ -36,7 +37,8 @@ function ApprovalRow({ approval: { agentId, tool, kind, route, since } }: { appr
 export function HomeScreen(): ReactNode {
   const workspace = useWorkspace();
   const news = useNews();
-  const due = useList(dueQuery(useToday(), ROWS_PER_GROUP));
+  const query = dueQuery(useToday(), ROWS_PER_GROUP);
+  const due = useFirstScreen(query, useList(query));
   const { endedRuns, inbox } = news;
   const editCount = news.refusedCount + news.conflictCount;
   const newErrand = (

@@ -4,6 +4,7 @@ import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, Loading } from '#renderer/ui/states.tsx';
 import { type ListPlace, rowsInView, VirtualList } from '#renderer/ui/virtual-list.tsx';
+import { useFirstScreen } from '../first-screen.ts';
 import { useList, useReplicaStatus } from '../use-replica.ts';
 import { useToday } from '../use-today.ts';
 import { AtomRow } from './atom-row.tsx';
@@ -61,7 +62,7 @@ export function AtomList({ list, emptyAction }: { list: ListDefinition; emptyAct
   const chosen = queryOf(filters);
   const source = list.source?.(today) ?? { kind: 'all' };
   const query = { ...chosen, types: chosen.types ?? list.types, source, offset, limit };
-  const shown = useList(query);
+  const shown = useFirstScreen(query, useList(query));
   const atomAt = (index: number) => shown?.atoms[index - shown.offset];
 
   function filter(change: Partial<Filters>): void {

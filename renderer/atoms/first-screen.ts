@@ -1,0 +1,46 @@
+import { attempt, memoize } from 'es-toolkit';
+import { useEffect, useEffectEvent } from 'react';
+import { beforeQuit } from '#renderer/app/before-quit.ts';
+import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import type { ListQuery, ListWindow } from '#renderer/replica/api.ts';
+
+// The replica does not change while the app is closed, so what was on screen at quit can be drawn before it has opened.
+
+interface FirstScreen {
+  route?: string;
+  query?: string;
+  list?: ListWindow;
+}
+
+const keyOf = (workspaceId: string): string => `first-screen-v1:${workspaceId}`;
+
+/** It is taken out of storage as it is read, so that a start after a crash never finds an old one. */
+const takeFirstScreen = memoize((workspaceId: string): FirstScreen => {
+  const [, stored] = attempt(() => JSON.parse(localStorage.getItem(keyOf(workspaceId)) ?? ''));
+  localStorage.removeItem(keyOf(workspaceId));
+  return stored ?? {};
+});
+
+/** Where the user left the app, if that was a list or home. */
+export function firstRoute(workspaceId: string): string | undefined {
+  return takeFirstScreen(workspaceId).route;
+}
+
+/** Gives `answer`, or until the first answer comes, what this query showed at the last quit. */
+export function useFirstScreen(query: ListQuery, answer: ListWindow | undefined): ListWindow | undefined {
+  const { id: workspaceId } = useWorkspace();
+  const first = takeFirstScreen(workspaceId);
+  const hasAnswer = answer !== undefined;
+
+  const save = useEffectEvent(async () => {
+    const route = location.hash.slice(1);
+    if (!answer || answer.offset > 0 || answer.atoms.some(({ expiresAt }) => expiresAt)) return;
+    localStorage.setItem(keyOf(workspaceId), JSON.stringify({ route, query: JSON.stringify(query), list: answer }));
+  });
+  useEffect(() => beforeQuit(() => save()), []);
+  useEffect(() => {
+    if (hasAnswer) first.list = undefined;
+  }, [hasAnswer, first]);
+
+  return answer ?? (first.query === JSON.stringify(query) ? first.list : undefined);
+}
