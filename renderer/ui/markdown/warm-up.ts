@@ -1,11 +1,29 @@
 import { readBlocks } from './blocks.ts';
 
-const SAMPLE = '# a\n\nA **b** _c_ `d` [e](f) ~~g~~.\n\n- h\n- i\n\n1. j\n2. k\n\n| l |\n|-|\n| m |\n\n```\nn\n```\n';
+/** Each needs a few more patterns than those before it, so that no one step is a long task. */
+const SAMPLES = [
+  'a',
+  '# a',
+  '- a\n- b',
+  '1. a',
+  '> a',
+  '```\na\n```',
+  '|a|\n|-|\n|b|',
+  '`a`',
+  '[a](b)',
+  '*a*',
+  '**a** b',
+  '_a_',
+  '~~a~~',
+  'a\nb',
+  'a\n\nb',
+];
 
 /**
  * Compiling the lexer's patterns costs more than drawing a screen of text, so it is done in idle time.
  * V8 compiles each pattern on its first and second use, and apart for text beyond Latin-1.
  */
 export function warmUpMarkdown(): void {
-  for (const text of [SAMPLE, SAMPLE, `${SAMPLE}’`, `${SAMPLE}’`]) requestIdleCallback(() => readBlocks(text));
+  const texts = ['', '’'].flatMap((ending) => SAMPLES.flatMap((sample) => [sample + ending, sample + ending]));
+  for (const text of texts) requestIdleCallback(() => readBlocks(text));
 }
