@@ -21,6 +21,7 @@ import { createTrayMenu } from './tray.ts';
 import { createAppWindow } from './window.ts';
 
 const PAGE_SAVE_LIMIT_MS = 3000;
+const AFTER_FIRST_STATE_MS = 300;
 
 /** The platform, with the parts that only the launch itself uses. */
 export interface Shell extends Platform {
@@ -94,8 +95,12 @@ export function createShell(profile: string): Shell {
     present({ hidden }) {
       openWindow({ hidden: hidden || wasOpenedAtLogin() });
       lifecycle.onQuit(letPageSave);
-      installApplicationMenu(desktop);
-      tray.show();
+      // Making these takes the main thread, which the page needs for its files and its first state.
+      window.page()?.once('did-stop-loading', async () => {
+        await delay(AFTER_FIRST_STATE_MS);
+        installApplicationMenu(desktop);
+        tray.show();
+      });
       app.on('second-instance', window.show).on('activate', window.show);
     },
     openReplicaOnly: () => openWindow({ hidden: true, query: '?replica-only' }),

@@ -8,7 +8,7 @@ import { measureSearch, megabytesOnDisk, whenStatus } from './measure.ts';
 import { timeEdits, timeEmptyWindow, timeLaunch, watchLongTasks } from './screens.ts';
 
 const PENDING_EDITS = 5000;
-const LAUNCHES = 3;
+const LAUNCHES = 7;
 
 export const appOptions = ({ proxy, server }) => ({ env: worklynEnv(proxy.url, server.account) });
 export const untilReplica = (app, wanted) => whenStatus(async () => (await app.status()).replica, wanted);
