@@ -9,7 +9,6 @@ export const ATOM_TYPES = [
   'activity', 'secret', 'search_artifact', 'folder', 'generation_job', 'transcript', 'call_event', 'column',
   'mcp_server', 'credential',
 ] as const;
-export type AtomType = (typeof ATOM_TYPES)[number];
 
 /** The types that can have members. */
 export const CONTAINER_TYPES: ReadonlySet<string> = new Set(['task', 'project', 'group', 'room', 'community', 'space']);
