@@ -13,8 +13,8 @@ import { expect, test, worklynEnv } from '../support/app.ts';
 import { installFakeAgent, isAlive } from '../support/fake-agent.ts';
 import { median, percentile, report } from './report.ts';
 
-const SPAWNS = 60;
-const ROUNDS = 20;
+const SPAWNS = 200;
+const ROUNDS = 50;
 const ENTRIES = 10_000;
 
 /** Comparable between processes. */
@@ -138,6 +138,7 @@ test('errands', async ({ server, launch, machine }) => {
     return { measure, unit: 'ms', ours, peer, target, met: target && ours <= target };
   }
   report('Errands, beside a bare spawn, readdir and kill', [
+    row('`run` event to spawn, the first after launch', spawns, ([first]) => first),
     row('`run` event to spawn, p95', spawns, p95, () => 50),
     row('`run` event to spawn, median', spawns, median, undefined),
     row('`browse` event to its answer, 10,000 folders, median', listings, median, (peer) => 2 * peer + 20),
