@@ -279,3 +279,17 @@ test('a full disk is named, destroys nothing, and syncing goes on when there is 
   await worker.evaluate(() => globalThis.makeRoom());
   await rig.until({ state: 'live', atoms: 2 });
 });
+
+test('a listing that only waited while offline does not make a catch-up read trees', async ({ rig }) => {
+  rig.server.write([rename('note', 'First')]);
+  await rig.start();
+  await rig.untilLive();
+  rig.proxy.setOffline(true);
+  await rig.until({ state: 'offline' });
+  await rig.list({ source: { kind: 'shared' } });
+  rig.server.write([rename('note', 'Second'), rename('note', 'Third')]);
+  rig.proxy.setOffline(false);
+  await rig.untilLive();
+  expect(await nameOf(rig, 'note')).toBe('Third');
+  expect(rig.proxy.seen(({ query }) => query.has('parent'))).toEqual([]);
+});

@@ -12,6 +12,8 @@ const progressSchema = z.object({
   followedFrom: z.number().default(0),
   /** The head after the last listing. No page has shown a state later than this. */
   listedUntil: z.number().default(0),
+  /** A page has been read since that head was taken. */
+  hasListedSince: z.boolean().default(false),
   /** An atom created after this server time cannot be a restored one: none such was removed, or missed by the full read. */
   knownUntil: z.number().default(0),
   heardAt: z.number().optional(),

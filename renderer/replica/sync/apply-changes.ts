@@ -66,7 +66,9 @@ export function applyChanges(
   const { store } = context;
   return store.transact(async () => {
     const { progress } = store;
-    const overlapsListings = store.jobs.get('head') !== undefined || (progress.cursor ?? 0) < progress.listedUntil;
+    // A listing that is only queued has missed nothing yet.
+    const isListing = progress.hasListedSince || context.watches.size > 0;
+    const overlapsListings = isListing || (progress.cursor ?? 0) < progress.listedUntil;
     const circumstances = { hasGaps, overlapsListings };
     for (const { atom, gone } of changes) {
       if (!atom) await withdraw(context, gone!, 'gone');

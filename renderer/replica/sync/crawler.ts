@@ -52,7 +52,7 @@ export function createCrawler(context: SyncContext, options: CrawlerOptions): Cr
       // Something more urgent was planned meanwhile.
       if (jobs.upTo(job.priority).next().value !== job) return;
       jobs.end(job.kind);
-      if (head) store.progress.listedUntil = head.value;
+      if (head) Object.assign(store.progress, { listedUntil: head.value, hasListedSince: false });
       else await sweep(store);
     });
     if (head && head.value !== store.progress.cursor) options.onBehind();

@@ -96,6 +96,7 @@ async function applyPage(context: SyncContext, job: ListingJob, page: Page, watc
   const isOvertaken = watch.isSpoiled || ('id' in job && watch.keys.has(store.catalog.keyOf(job.id)));
   if (!store.jobs.isCurrent(job) || (isOvertaken && !isOwnListing)) return;
 
+  store.progress.hasListedSince = true;
   for (const atom of page.atoms) if (atom.type !== PRIVATE_TYPE && !atom.deleted) applyAtom(context, job, atom, watch);
   setAside(context, page.malformed);
   if (job.kind === 'shared') markShared(store, page, job.cursor === undefined);
