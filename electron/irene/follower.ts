@@ -73,6 +73,12 @@ export function createFollower({
         const step = stepOfFrame(frame);
         if (step) conversation.add(step);
       },
+      // The turn goes on at the agent, and its later approvals must still be heard.
+      onOversized({ error }) {
+        markRunning();
+        const text = `${error} It is left out until the session is next read.`;
+        conversation.add({ kind: 'note', topic: 'partial_error', text });
+      },
     });
     clearTimeout(steady);
     return result;

@@ -13,7 +13,10 @@ export function report(device: Device, run: StoredRun): Promise<Partial<StoredRu
   const end: RunEnd = { status: run.status as RunEnd['status'], text: reportText(run) };
   return insist(device, device.signal, async (signal): Promise<Partial<StoredRun> | undefined> => {
     const answer = await endRun(device.transport, run.id, end, { signal, timeoutMs: device.timings.requestMs });
-    if (!answer.ok) return answer.status === 400 || answer.status === 404 ? UNDELIVERED : undefined;
+    if (!answer.ok) {
+      const isFinal = answer.status === 400 || answer.status === 404 || answer.code === 'oversized';
+      return isFinal ? UNDELIVERED : undefined;
+    }
     const { status } = answer.value;
     if (!isOver(status)) return undefined;
     if (status === run.status) return { delivery: 'delivered', closedAs: undefined };

@@ -91,7 +91,7 @@ export function OutcomeNotices({ run }: { run: Run }): ReactNode {
 
 export function DeliveryNotice({ run: { delivery, closedAs, status } }: { run: Run }): ReactNode {
   if (delivery === 'undelivered') {
-    const cause = closedAs ? `had already closed the errand as ${closedAs}` : 'no longer knows the errand';
+    const cause = closedAs ? `had already closed the errand as ${closedAs}` : 'did not confirm that it has this errand';
     return <Notice tone="warning">Undelivered: the server {cause}, so the outcome is on this computer only.</Notice>;
   }
   if (closedAs && status === 'running') {

@@ -1,8 +1,11 @@
 import { EventSource, type FetchLike } from 'eventsource';
 import { failure, success } from '../result.ts';
 import { type CallFailure, type CallOptions, type CallResult, offline, readFailure, requestInit } from './call.ts';
-import { MAX_EVENT_CHARACTERS } from './limits.ts';
+import { MAX_EVENT_BYTES } from './limits.ts';
+import { cutOversizedEvents, OVERSIZED_EVENT } from './oversized-events.ts';
 import { type Transport, withQuery } from './transport.ts';
+
+const OVERSIZED = failure('oversized', `An event is over the limit of ${MAX_EVENT_BYTES / 2 ** 20} MB.`);
 
 export interface StreamEvent {
   /** The `event:` line, or `message` where there is none. */
@@ -18,6 +21,8 @@ export interface StreamOptions extends Omit<CallOptions, 'timeoutMs'> {
   idleMs: number;
   onOpen?(): void;
   onEvent(event: StreamEvent): void;
+  /** With this, the stream goes on past an event over the limit. Without it, the stream fails there. */
+  onOversized?(fault: CallFailure): void;
 }
 
 /**
@@ -25,7 +30,7 @@ export interface StreamOptions extends Omit<CallOptions, 'timeoutMs'> {
  * Reconnecting is left to the caller, who alone knows what has been committed and whether a request is safe to repeat.
  */
 export function readEventStream(transport: Transport, path: string, options: StreamOptions): Promise<CallResult<void>> {
-  const { signal, idleMs, names = [] } = options;
+  const { signal, idleMs, names = [], onOversized } = options;
   if (signal?.aborted) return Promise.resolve(success());
   const { promise, resolve } = Promise.withResolvers<CallResult<void>>();
   let fault: CallFailure | undefined;
@@ -59,21 +64,19 @@ export function readEventStream(transport: Transport, path: string, options: Str
         controller.enqueue(chunk);
       },
     });
-    return new Response(response.body.pipeThrough(heard), { headers: response.headers });
+    const body = response.body.pipeThrough(heard).pipeThrough(cutOversizedEvents(MAX_EVENT_BYTES));
+    return new Response(body, {
+      headers: response.headers,
+    });
   };
 
   // The transport chooses the server; EventSource only insists on some absolute URL.
-  const source = new EventSource('transport:', { fetch: fetchWatched, maxBufferSize: MAX_EVENT_CHARACTERS });
+  const source = new EventSource('transport:', { fetch: fetchWatched });
   watch();
   signal?.addEventListener('abort', stop);
   source.addEventListener('open', () => options.onOpen?.());
-  source.addEventListener('error', ({ message }) => {
-    // With our own checks made first, EventSource closes itself only when an event overflows its buffer.
-    if (source.readyState === source.CLOSED) {
-      fault = failure('oversized', `An event is over the limit of ${MAX_EVENT_CHARACTERS / 2 ** 20} MB.`);
-    }
-    finish(fault ?? (message ? offline(message) : success()));
-  });
+  source.addEventListener('error', ({ message }) => finish(fault ?? (message ? offline(message) : success())));
+  source.addEventListener(OVERSIZED_EVENT, () => (onOversized ?? finish)(OVERSIZED));
   for (const name of new Set(['message', ...names])) {
     source.addEventListener(name, ({ data, lastEventId }) => options.onEvent({ name, data, id: lastEventId }));
   }

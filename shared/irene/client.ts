@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type CallOptions, type CallResult, callJson, offline, readFailure } from '../http/call.ts';
+import { type CallFailure, type CallOptions, type CallResult, callJson, offline, readFailure } from '../http/call.ts';
 import { readEventStream } from '../http/event-stream.ts';
 import { route, type Transport, withQuery } from '../http/transport.ts';
 import { parseJson } from '../parse-json.ts';
@@ -14,6 +14,7 @@ export interface TurnListener {
   idleMs: number;
   onOpen?(): void;
   onFrame(frame: wire.Frame): void;
+  onOversized?(fault: CallFailure): void;
 }
 
 type Answer<Value = undefined> = Promise<CallResult<Value>>;
@@ -47,6 +48,11 @@ export interface IreneClient {
 
 export function filePath(session_id: string, path: string): string {
   return withQuery('/files/raw', { session_id, path });
+}
+
+export function refuseUpload({ name, size }: File): CallFailure | undefined {
+  if (size <= wire.MAX_UPLOAD_BYTES) return undefined;
+  return failure('oversized', `${name} is over the limit of ${wire.MAX_UPLOAD_BYTES / 2 ** 20} MB.`);
 }
 
 /** The contract makes each line an event, and its examples have none of the blank lines that end one in SSE. */
@@ -118,9 +124,8 @@ export function createIreneClient(transport: Transport): IreneClient {
     },
 
     async upload(session_id, file) {
-      if (file.size > wire.MAX_UPLOAD_BYTES) {
-        return failure('oversized', `${file.name} is over the limit of ${wire.MAX_UPLOAD_BYTES / 2 ** 20} MB.`);
-      }
+      const refusal = refuseUpload(file);
+      if (refusal) return refusal;
       const body = new FormData();
       body.set('file', file);
       return post('/files', wire.uploadSchema, undefined, { body, query: { session_id }, timeoutMs: SLOW_CALL_MS });

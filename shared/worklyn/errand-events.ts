@@ -7,7 +7,7 @@ import { type RunEvent, runEventSchema, type WorkEvent, workEventSchema } from '
 
 export type FollowOptions<Event> = Pick<StreamOptions, 'signal' | 'idleMs' | 'onOpen'> & {
   onEvent(event: Event): void;
-  /** Called for an event that is malformed, or of a kind that this client does not know. */
+  /** Called for an event that is malformed, over the limit, or of a kind that this client does not know. */
   onSetAside?(): void;
 };
 
@@ -21,6 +21,8 @@ function followTyped<Event>(
     ...options,
     query: stream.query,
     names: stream.names,
+    // The server sends it again on every connection, ahead of what waits behind it.
+    onOversized: () => options.onSetAside?.(),
     onEvent({ data }) {
       const event = parseJson(data, stream.schema);
       if (event) options.onEvent(event);

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { MAX_EVENT_BYTES } from '#shared/http/limits.ts';
 import { reportDevice } from '#shared/worklyn/device-client.ts';
 import { browseDirectories, makeDirectory } from '#shared/worklyn/errand-client.ts';
 import { createRig, unwrap } from '../../support/errand-rig.ts';
@@ -185,6 +186,15 @@ test('a malformed event is set aside, and the next one is served', async () => {
   rig.sendWork({ type: 'run', run: 7 });
   expect(await rig.ended(await rig.ask('do:say Fine'))).toMatchObject({ status: 'done' });
   expect(host.desktop.logged).toContainEqual({ event: 'work event set aside' });
+});
+
+test('an event over the limit is set aside, and the work behind it comes on the same connection', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  rig.sendWork({ type: 'browse', path: 'x'.repeat(MAX_EVENT_BYTES) });
+  expect(await rig.ended(await rig.ask('do:say Fine'))).toMatchObject({ status: 'done' });
+  expect(host.desktop.logged).toContainEqual({ event: 'work event set aside' });
+  expect(rig.proxy.seen('/errand/work/')).toHaveLength(1);
 });
 
 test('the built-in agent and the sample folder are for the local workspace only', async () => {

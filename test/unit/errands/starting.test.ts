@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { MAX_EVENT_BYTES } from '#shared/http/limits.ts';
 import { endRun, reportDevice } from '#shared/worklyn/device-client.ts';
 import { createRig, failedBecause, unwrap } from '../../support/errand-rig.ts';
 
@@ -92,7 +93,7 @@ test('a run on another computer that ends while the app is closed is found ended
   expect([host.desktop.notices.length, rig.agent.runs().length]).toEqual([1, 0]);
 });
 
-test('a cloud run is followed by line across a drop and a restart, with no line doubled', async () => {
+test('a cloud run is followed by line across a drop and a restart, with no line doubled, past one that is too long', async () => {
   const rig = await createRig();
   const first = await rig.start();
   // This server has no cloud: the proxy answers for one, over the stream of a run that stays open.
@@ -127,5 +128,8 @@ test('a cloud run is followed by line across a drop and a restart, with no line 
   rig.proxy.dropStreams(stream);
   await print(first, '2', [1, 2], 'L0\nL1\nL2\n');
   await first.quit();
-  await print(rig.boot(), '3', [3], 'L0\nL1\nL2\nL3\n');
+  const second = rig.boot();
+  await print(second, '3', [3], 'L0\nL1\nL2\nL3\n');
+  rig.proxy.writeToStreams(`id: 4\ndata: ${'x'.repeat(MAX_EVENT_BYTES)}\n\n`, stream);
+  await print(second, '3', [5], 'L0\nL1\nL2\nL3\nL5\n');
 });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { createBackoff } from '#shared/http/backoff.ts';
 import { callJson, isTemporary } from '#shared/http/call.ts';
 import { readEventStream } from '#shared/http/event-stream.ts';
-import { MAX_EVENT_CHARACTERS, MAX_RESPONSE_BYTES } from '#shared/http/limits.ts';
+import { MAX_EVENT_BYTES, MAX_RESPONSE_BYTES } from '#shared/http/limits.ts';
 import { answerJson, startPlainServer } from '../../support/plain-server.ts';
 
 const via = (server) => (path, init) => fetch(server.url + path, init);
@@ -32,7 +32,7 @@ test('a refusal keeps its code, words and status', async () => {
 
 test('an answer or an event past its limit is refused for good, before it ends', async () => {
   using server = await startPlainServer((request, response) => {
-    if (request.url === '/stream') asStream(response).write(`data: ${'x'.repeat(MAX_EVENT_CHARACTERS)}`);
+    if (request.url === '/stream') asStream(response).write(`data: ${'x'.repeat(MAX_EVENT_BYTES)}`);
     else response.write(Buffer.alloc(MAX_RESPONSE_BYTES + 1, ' '));
   });
   const answers = [
@@ -40,6 +40,24 @@ test('an answer or an event past its limit is refused for good, before it ends',
     await readEventStream(via(server), '/stream', { idleMs: 60_000, onEvent() {} }),
   ];
   for (const answer of answers) expect([answer.code, isTemporary(answer)]).toEqual(['oversized', false]);
+});
+
+test.each(['\n', '\r\n', '\r'])('a stream can go on past oversized events, with lines that end in %j', async (end) => {
+  const event = (...lines) => [...lines.map((line) => `data: ${line}`), '', ''].join(end);
+  const half = 'x'.repeat(MAX_EVENT_BYTES / 2);
+  // The limit falls inside a line, just after one, and in an event of several lines.
+  const upToLineEnd = 'x'.repeat(MAX_EVENT_BYTES - `data: ${end}`.length);
+  const sent = [[half + half + half], ['a'], [upToLineEnd, 'rest'], [half, half, 'rest'], [half], [half], ['bc']];
+  using server = await startPlainServer((_, response) =>
+    asStream(response).end(sent.map((lines) => event(...lines)).join('')),
+  );
+  const heard = [];
+  const ended = await readEventStream(via(server), '/', {
+    idleMs: 60_000,
+    onEvent: ({ data }) => heard.push(data.length),
+    onOversized: ({ code }) => heard.push(code),
+  });
+  expect([ended.ok, heard]).toEqual([true, ['oversized', 1, 'oversized', 'oversized', half.length, half.length, 2]]);
 });
 
 test('a stream that ends is not reopened behind the caller’s back', async () => {

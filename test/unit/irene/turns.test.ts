@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { MAX_EVENT_BYTES } from '#shared/http/limits.ts';
 import { approvalRoute } from '#shared/irene/session-ref.ts';
 import { listeningIrene, startMain } from './harness.ts';
 
@@ -59,6 +60,20 @@ test('an approval is announced once, through drops and a restart, and is listed 
   script.emit('cancelled');
   await expect.poll(() => again.tray).toEqual({ items: [] });
   expect([main.notices.length, again.notices.length]).toEqual([2, 0]);
+});
+
+test('an event over the limit is noted, and the turn is followed to its answer on the same connection', async () => {
+  const { irene, main, script, session, ended } = await setUp();
+  await main.call('irene.send', { ...session, text: 'Go', origin });
+  script.emit('reasoning', { text: 'x'.repeat(MAX_EVENT_BYTES) });
+  script.emit('paused', PAUSE);
+  await expect.poll(() => main.state('ireneApprovals').all).toMatchObject([{ tool: 'write_file' }]);
+  expect(main.views.get(script.id)?.notes).toMatchObject([{ text: expect.stringContaining('limit of 16 MB') }]);
+  script.emit('content', { text: 'Read it' });
+  script.emit('done');
+  await ended();
+  expect(main.answers.getState().all).toMatchObject([{ outcome: 'done', text: 'Read it' }]);
+  expect(irene.bodiesSentTo('/attach')).toEqual([]);
 });
 
 test('errors outlast the second reading and a restart, and fail a hand-off', async () => {
