@@ -1,4 +1,5 @@
 import { upperFirst } from 'es-toolkit';
+import { withoutMarks } from '#shared/markdown-marks.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 
 const MAX_LINE_LENGTH = 200;
@@ -8,11 +9,10 @@ export function inWords(name: string): string {
   return upperFirst(name.replace(/(?<=[a-z])(?=[A-Z])|_+/g, ' ').toLowerCase());
 }
 
-/** The first line that says something, without its commonest Markdown marks. */
+/** The first line that says something, without Markdown's marks. */
 export function firstLine(text = ''): string {
-  const line = /^.*[^\s#>*`~|=_-].*/m.exec(text.slice(0, 5 * MAX_LINE_LENGTH))?.[0] ?? '';
-  const plain = line.replace(/^\s*(?:(?:#+|>|[-*]|\[[ x]\])\s+)*|\*\*|`/g, '');
-  return plain.trim().slice(0, MAX_LINE_LENGTH).toWellFormed();
+  const line = /^.*[^\s#>*`~|=_-].*/m.exec(withoutMarks(text.slice(0, 5 * MAX_LINE_LENGTH)))?.[0] ?? '';
+  return line.trim().slice(0, MAX_LINE_LENGTH).toWellFormed();
 }
 
 /** Never empty. */

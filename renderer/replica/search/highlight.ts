@@ -1,3 +1,4 @@
+import { withoutMarks } from '#shared/markdown-marks.ts';
 import type { Highlighted } from '../api.ts';
 import { findTerm, fold, isAscii, type Term } from './fold.ts';
 
@@ -49,9 +50,9 @@ function firstMatch(text: string, terms: readonly Term[]): number {
   return 0;
 }
 
-/** One line of `content` around its first match. */
+/** One line of `content` around its first match, without Markdown's marks. */
 export function snippetOf(content: string, terms: readonly Term[]): Highlighted {
-  const text = content.replace(/\s+/g, ' ').trim();
+  const text = withoutMarks(content).replace(/\s+/g, ' ').trim();
   const match = firstMatch(text, terms);
   const boundary = (at: number): number => graphemes.segment(text).containing(at)?.index ?? text.length;
   const wordStart = text.indexOf(' ', match - LEAD_CHARACTERS) + 1;

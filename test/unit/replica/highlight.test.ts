@@ -27,6 +27,24 @@ test('a snippet finds a match far into a text with no spaces', () => {
   expect(snippet.text.length).toBeLessThan(200);
 });
 
+test.each([
+  ['# Plan\n\n> - [x] **Buy** the `plan_b`\n---\n```sh\nls\n```', 'Plan Buy the plan_b ls'],
+  ['See [the *plan*](https://a.example/b) and ![a chart](c.png)', 'See the plan and a chart'],
+  ['| Plan | Cost |\r\n|:--|--:|\r\n| ~~A~~ | __9__ |', 'Plan Cost A 9'],
+  ['**A *bold* plan**, 明天**会议**, \\*kept\\* and `**code**`', 'A bold plan, 明天会议, *kept* and **code**'],
+  ['#plan in C# is 2 * 3 * 4, a | b, my_own_name, -5 or C:\\Users', undefined],
+])('the snippet of %j has no Markdown marks', (content, plain = content) => {
+  const snippet = snippetOf(content, termsOf('plan'));
+  expect([snippet.text, marked(snippet)[0].toLowerCase()]).toEqual([plain, 'plan']);
+});
+
+test.each(['*a ', '_a ', '[', '[a](', '> ', ' ', '-', '|', '`a\n'])(
+  'a long run of %j does not stall a snippet',
+  (mark) => {
+    expect(marked(snippetOf(`${mark.repeat(200_000)} plan`, termsOf('plan')))).toEqual(['plan']);
+  },
+);
+
 test('for any text and query, ranges are in order and inside the text, and no character is cut', () => {
   const text = fc.string({
     unit: fc.oneof(fc.constantFrom(' ', 'a', 'é', '\u0301', '会', '🎉'), fc.string({ unit: 'binary', maxLength: 2 })),
