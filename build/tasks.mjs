@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { withRealAgents } from './agent-clis.mjs';
 import { bundle } from './bundle.mjs';
-import { giveUp, runToEnd } from './commands.mjs';
+import { giveUp, runToEnd, say } from './commands.mjs';
 import { ensureDependencies } from './dependencies.mjs';
 import { launch } from './launch.mjs';
 import { root } from './paths.mjs';
@@ -54,6 +54,13 @@ const vitest = testRunner('vitest/vitest.mjs', 'run', '--config=test/vitest.conf
 const playwright = (project) => testRunner('@playwright/test/cli.js', 'test', '--config=test', `--project=${project}`);
 
 /** @type {Task} */
+async function endToEnd(args) {
+  if (process.platform === 'linux') return playwright('e2e')(args);
+  say('The end-to-end tests are skipped: off Linux, a scratch home does not shield your keyring and login items.');
+  return 0;
+}
+
+/** @type {Task} */
 const check = () =>
   untilFailure([
     () => runTool('@biomejs/biome/bin/biome', ['check', '--error-on-warnings']),
@@ -67,9 +74,9 @@ const tasks = {
   start: (args) => bundle().then(() => launch(args)),
   dev: async (args) => (await import('./dev.mjs')).develop(args),
   package: async (args) => (await import('./package.mjs')).packageApp(args),
-  test: () => untilFailure([check, vitest, playwright('e2e')].map((task) => () => task([]))),
+  test: () => untilFailure([check, vitest, endToEnd].map((task) => () => task([]))),
   'test:unit': vitest,
-  'test:e2e': playwright('e2e'),
+  'test:e2e': endToEnd,
   'test:agents': (args) => withRealAgents(() => playwright('agents')(args)),
   'test:package': playwright('package'),
   fixture: playwright('release'),

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
@@ -23,8 +24,12 @@ export interface FakeAgent {
   setSignedIn(signedIn: boolean): void;
 }
 
+/** Only Linux can mark a process, so that a daemon which has left its parent is found again. */
+export const MISSES_DAEMONS = process.platform !== 'linux';
+
 export function isAlive(pid: number): boolean {
   try {
+    if (process.platform !== 'linux') return !execFileSync('/bin/ps', ['-o', 'stat=', '-p', `${pid}`]).includes('Z');
     return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
   } catch {
     return false;

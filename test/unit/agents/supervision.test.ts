@@ -5,27 +5,30 @@ import { AGENT_LIMITS } from '#electron/agents/limits.ts';
 import { parseProcessTable } from '#electron/agents/process-table.ts';
 import { endProcessTree, identify, membersOf, type ProcessIdentity } from '#electron/agents/process-tree.ts';
 import { startWatchdog } from '#electron/agents/watchdog.ts';
-import { isAlive } from '../../support/fake-agent.ts';
+import { isAlive, MISSES_DAEMONS } from '../../support/fake-agent.ts';
 import { setUp } from './set-up.ts';
 
 describe('nothing is left', () => {
-  test('after a stop, with a detached grandchild and an agent that both ignore SIGTERM', async () => {
-    const { run, fake, stop, hasSaid } = setUp();
-    const outcome = run('do:stubborn\ndo:daemon\ndo:say So far\ndo:hang');
-    await expect.poll(() => hasSaid('So far')).toBe(true);
-    expect(fake.survivors()).toHaveLength(2);
-    stop.abort();
-    expect(await outcome).toMatchObject({ status: 'stopped', answer: 'So far' });
-    expect(fake.survivors()).toEqual([]);
-  });
+  test.skipIf(MISSES_DAEMONS)(
+    'after a stop, with a detached grandchild and an agent that both ignore SIGTERM',
+    async () => {
+      const { run, fake, stop, hasSaid } = setUp();
+      const outcome = run('do:stubborn\ndo:daemon\ndo:say So far\ndo:hang');
+      await expect.poll(() => hasSaid('So far')).toBe(true);
+      expect(fake.survivors()).toHaveLength(2);
+      stop.abort();
+      expect(await outcome).toMatchObject({ status: 'stopped', answer: 'So far' });
+      expect(fake.survivors()).toEqual([]);
+    },
+  );
 
-  test.each(['do:daemon', 'do:linger'])('after a turn that is done: %s', async (step) => {
+  test.skipIf(MISSES_DAEMONS).each(['do:daemon', 'do:linger'])('after a turn that is done: %s', async (step) => {
     const { run, fake } = setUp({ limits: { resultGraceMs: 300 } });
     expect(await run(`do:say Here\n${step}`)).toMatchObject({ status: 'done', answer: 'Here' });
     expect(fake.survivors()).toEqual([]);
   });
 
-  test('of an orphan whose identity was journalled, while another turn goes on', async () => {
+  test.skipIf(MISSES_DAEMONS)('of an orphan whose identity was journalled, while another turn goes on', async () => {
     const { run, fake, hasSaid } = setUp();
     let journalled = '';
     void run('do:daemon\ndo:say first\ndo:hang', { onSpawn: (identity) => (journalled = JSON.stringify(identity)) });

@@ -10,7 +10,10 @@ import { scratchFolder } from '../../support/scratch-folder.ts';
 // Before any import, so that execa and which take their Windows branches as well as the app.
 const { platform, node } = await vi.hoisted(async () => {
   const { execSync } = await import('node:child_process');
-  const real = { platform: process.platform, node: execSync('command -v node').toString().trim() };
+  const real = {
+    platform: process.platform,
+    node: process.platform === 'linux' && execSync('command -v node').toString().trim(),
+  };
   Object.defineProperty(process, 'platform', { value: 'win32' });
   return real;
 });

@@ -4,8 +4,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { closeRun } from '#electron/local/worklyn/errands/runs.ts';
 import { openJournal } from '#electron/runs/journal.ts';
 import { firstRecord } from '#electron/runs/stored-run.ts';
+import { MAX_RESPONSE_BYTES } from '#shared/http/limits.ts';
 import { createRig, failedBecause } from '../../support/errand-rig.ts';
-import { isAlive } from '../../support/fake-agent.ts';
+import { isAlive, MISSES_DAEMONS } from '../../support/fake-agent.ts';
 
 test('a take whose answer is lost is never run, and ends failed', async () => {
   const rig = await createRig();
@@ -29,6 +30,15 @@ test('a take that never reached the server is tried again, and meanwhile holds u
   expect(await rig.ended(id)).toMatchObject({ status: 'done' });
 });
 
+test('a report whose answer is over the limit is not sent again, and the outcome is kept here', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  rig.proxy.inject('/errand/end/', { kind: 'status', status: 200, body: 'x'.repeat(MAX_RESPONSE_BYTES) });
+  const id = await rig.ask('do:say Kept');
+  await expect.poll(() => host.call('errands.get', { id })).toMatchObject({ delivery: 'undelivered', answer: 'Kept' });
+  expect(rig.proxy.seen('/errand/end/')).toHaveLength(1);
+});
+
 test('an answer outlasts a failing /errand/end and a kill, and every beat until then names its run', async () => {
   const rig = await createRig();
   const kill = rig.spawnHost();
@@ -47,19 +57,22 @@ test('an answer outlasts a failing /errand/end and a kill, and every beat until 
   expect(rig.agent.runs()).toHaveLength(1);
 });
 
-test('after a kill, the orphans are ended, the run fails and is not repeated, and the waiting one runs', async () => {
-  const rig = await createRig();
-  const kill = rig.spawnHost();
-  await rig.ready();
-  const [cut, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Next')];
-  await expect.poll(() => rig.agent.survivors().length).toBe(2);
-  await kill('SIGKILL');
-  expect(rig.agent.survivors()).toHaveLength(2);
-  rig.boot();
-  expect(await rig.ended(cut)).toMatchObject(failedBecause('closed unexpectedly'));
-  expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
-  expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 2]);
-});
+test.skipIf(MISSES_DAEMONS)(
+  'after a kill, the orphans are ended, the run fails and is not repeated, and the waiting one runs',
+  async () => {
+    const rig = await createRig();
+    const kill = rig.spawnHost();
+    await rig.ready();
+    const [cut, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Next')];
+    await expect.poll(() => rig.agent.survivors().length).toBe(2);
+    await kill('SIGKILL');
+    expect(rig.agent.survivors()).toHaveLength(2);
+    rig.boot();
+    expect(await rig.ended(cut)).toMatchObject(failedBecause('closed unexpectedly'));
+    expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
+    expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 2]);
+  },
+);
 
 test('a process that merely has the pid of a lost agent is spared', async () => {
   const rig = await createRig();
@@ -87,18 +100,21 @@ test('a process that merely has the pid of a lost agent is spared', async () => 
   expect(isAlive(stranger.pid)).toBe(true);
 });
 
-test('quitting leaves no process, reports the running errand, and leaves the waiting one for next time', async () => {
-  const rig = await createRig();
-  const host = await rig.start();
-  const [cut, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Next')];
-  await expect.poll(() => rig.agent.survivors().length).toBe(2);
-  await host.quit();
-  expect(rig.agent.survivors()).toEqual([]);
-  expect(rig.onServer(cut)).toMatchObject(failedBecause('was quit'));
-  expect(rig.onServer(waiting).status).toBe('waiting');
-  rig.boot();
-  expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
-});
+test.skipIf(MISSES_DAEMONS)(
+  'quitting leaves no process, reports the running errand, and leaves the waiting one for next time',
+  async () => {
+    const rig = await createRig();
+    const host = await rig.start();
+    const [cut, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Next')];
+    await expect.poll(() => rig.agent.survivors().length).toBe(2);
+    await host.quit();
+    expect(rig.agent.survivors()).toEqual([]);
+    expect(rig.onServer(cut)).toMatchObject(failedBecause('was quit'));
+    expect(rig.onServer(waiting).status).toBe('waiting');
+    rig.boot();
+    expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
+  },
+);
 
 test('a hold that ran out while the app was closed does not start afresh', async () => {
   const rig = await createRig();

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { ACTIVITY_LIMITS } from '#electron/runs/activity.ts';
 import { stopErrand } from '#shared/worklyn/errand-client.ts';
 import { createRig, failedBecause } from '../../support/errand-rig.ts';
+import { MISSES_DAEMONS } from '../../support/fake-agent.ts';
 
 test('a run is named in a beat, taken, run in its folder, answered and announced once', async () => {
   const rig = await createRig();
@@ -121,17 +122,20 @@ test('a folder that is removed from the list while its run is being taken is ref
   expect(rig.agent.runs()).toEqual([]);
 });
 
-test('stop ends the whole tree, and a run that is stopped while it waits never starts', async () => {
-  const rig = await createRig();
-  const host = await rig.start();
-  const [running, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Never')];
-  await expect.poll(() => rig.agent.survivors().length).toBe(2);
-  await stopErrand(rig.account.transport, waiting);
-  await expect.poll(() => host.call('errands.get', { id: waiting })).toMatchObject({ status: 'stopped' });
-  await stopErrand(rig.account.transport, running);
-  expect(await rig.ended(running)).toMatchObject({ status: 'stopped' });
-  expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 1]);
-});
+test.skipIf(MISSES_DAEMONS)(
+  'stop ends the whole tree, and a run that is stopped while it waits never starts',
+  async () => {
+    const rig = await createRig();
+    const host = await rig.start();
+    const [running, waiting] = [await rig.ask('do:daemon\ndo:stubborn\ndo:hang'), await rig.ask('do:say Never')];
+    await expect.poll(() => rig.agent.survivors().length).toBe(2);
+    await stopErrand(rig.account.transport, waiting);
+    await expect.poll(() => host.call('errands.get', { id: waiting })).toMatchObject({ status: 'stopped' });
+    await stopErrand(rig.account.transport, running);
+    expect(await rig.ended(running)).toMatchObject({ status: 'stopped' });
+    expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 1]);
+  },
+);
 
 test('"Stop all errands" works with no network, and the server hears of it later', async () => {
   const rig = await createRig();
