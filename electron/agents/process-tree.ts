@@ -47,7 +47,7 @@ export function membersOf(table: ProcessRow[], known: ProcessIdentity[], platfor
   return [...members];
 }
 
-export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+function sendSignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {

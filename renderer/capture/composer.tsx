@@ -106,7 +106,9 @@ export function Composer({
                 {text.length.toLocaleString()} of {MESSAGE_LIMITS.messageCharacters.toLocaleString()}
               </Muted>
             )}
-            <Kbd>{MOD} ↵</Kbd>
+            <Muted>
+              <Kbd>{MOD}</Kbd> <Kbd>Enter</Kbd>
+            </Muted>
             <Button type="submit" variant="primary" icon={SendHorizontal} busy={send.busy}>
               Send
             </Button>

@@ -88,19 +88,25 @@ function requestOf(prompt: string, { target, agent, model, thinking, folder }: E
 }
 
 interface ErrandFormProps {
-  initialPrompt?: string;
+  prompt: string;
+  autoFocus?: boolean;
   /** Stored with the run, and shown on it as a link. */
   origin?: Origin;
-  onPromptChange?(prompt: string): void;
+  onPromptChange(prompt: string): void;
   onStarted(run: Run): void;
 }
 
 /** Starts an errand in the workspace on screen. It works on a page or in a dialog. */
-export function ErrandForm({ initialPrompt = '', origin, onPromptChange, onStarted }: ErrandFormProps): ReactNode {
+export function ErrandForm({
+  prompt,
+  autoFocus = true,
+  origin,
+  onPromptChange,
+  onStarted,
+}: ErrandFormProps): ReactNode {
   const workspace = useWorkspace();
   const choices = useErrandChoices(workspace);
   const { target, agent, folder, choose } = choices;
-  const [prompt, setPrompt] = useState(initialPrompt);
   const [isPicking, setPicking] = useState(false);
 
   const start = useAction(async () => {
@@ -118,16 +124,13 @@ export function ErrandForm({ initialPrompt = '', origin, onPromptChange, onStart
       {target.place === 'here' && <ComputerNotice workspaceId={workspace.id} />}
       <Field label="Prompt">
         <Textarea
-          autoFocus
+          autoFocus={autoFocus}
           data-autofocus
           className={styles.promptField}
           placeholder="What should the agent do?"
           submitOn="mod-enter"
           value={prompt}
-          onChange={(event) => {
-            setPrompt(event.target.value);
-            onPromptChange?.(event.target.value);
-          }}
+          onChange={(event) => onPromptChange(event.target.value)}
         />
       </Field>
       <ChoiceFields {...choices} />

@@ -1,6 +1,6 @@
 import { ArrowUp, Folder, FolderPlus } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from 'react';
-import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { Button, IconButton, RetryButton } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Form, Input } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
@@ -114,14 +114,7 @@ export function FolderPicker({ workspaceId, device, home, onChoose, onClose }: F
           {!listing && <Loading>Asking the computer…</Loading>}
           {listing?.ok && <FolderList folders={matches} onOpen={open} />}
           {listing?.ok === false && (
-            <Notice
-              tone="danger"
-              action={
-                <Button small onClick={() => open(place.path)}>
-                  Try again
-                </Button>
-              }
-            >
+            <Notice tone="danger" action={<RetryButton onClick={() => open(place.path)} />}>
               {listing.error}
             </Notice>
           )}

@@ -1,5 +1,6 @@
 import { Reply } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
+import { useDraft } from '#renderer/app/use-draft.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Field, Form, Textarea } from '#renderer/ui/fields.tsx';
 import { Actions, Section } from '#renderer/ui/layout.tsx';
@@ -15,10 +16,13 @@ import { useRuns } from './use-runs.ts';
 const MAX_THREAD_ROWS = 20;
 
 export function ReplyForm({ run }: { run: Run }): ReactNode {
-  const [text, setText] = useState('');
+  const [text, setText] = useDraft(`${run.id}/reply`);
   const send = useAction(async () => {
     const prompt = checkPrompt(text);
-    return prompt.ok ? startAndShow({ ...errandLike(run, prompt.value), replyTo: run.id }) : prompt;
+    if (!prompt.ok) return prompt;
+    const started = await startAndShow({ ...errandLike(run, prompt.value), replyTo: run.id });
+    if (started.ok) setText('');
+    return started;
   });
   return (
     <Form onSubmit={send.run}>

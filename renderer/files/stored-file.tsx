@@ -1,7 +1,7 @@
 import { Download, Pin, PinOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { Button } from '#renderer/ui/button.tsx';
+import { Button, RetryButton } from '#renderer/ui/button.tsx';
 import { formatBytes } from '#renderer/ui/format.ts';
 import { Grow, Muted, Row, Stack } from '#renderer/ui/layout.tsx';
 import { Badge, Loading, Notice } from '#renderer/ui/states.tsx';
@@ -79,14 +79,7 @@ export function StoredFile(props: StoredFileProps): ReactNode {
       <TransferBar id={file.id} name={name} />
       {failed && <Notice tone="danger">{failed.error}</Notice>}
       {error && (
-        <Notice
-          tone="warning"
-          action={
-            <Button small onClick={() => setTries(tries + 1)}>
-              Try again
-            </Button>
-          }
-        >
+        <Notice tone="warning" action={<RetryButton onClick={() => setTries(tries + 1)} />}>
           {error}
         </Notice>
       )}

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { useLocation } from 'wouter';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { useReplica } from '#renderer/atoms/use-replica.ts';
@@ -8,9 +9,11 @@ import { Field, Select } from '#renderer/ui/fields.tsx';
 import { Muted } from '#renderer/ui/layout.tsx';
 import { Loading, Notice } from '#renderer/ui/states.tsx';
 import { useLoaded } from '#renderer/ui/use-loaded.ts';
-import { type Run, runRoute } from '#shared/ipc/errands.ts';
+import { runRoute } from '#shared/ipc/errands.ts';
+import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
 import { type Atom, canWrite } from '#shared/worklyn/atom.ts';
 import { type Brief, composeBrief } from './brief.ts';
+import { type EditedPrompt, useEditedPrompt } from './edited-prompt.tsx';
 import { type HandOff, showHandOff } from './hand-off-store.ts';
 import { IreneForm } from './irene-form.tsx';
 import { readMaterial } from './read-material.ts';
@@ -22,16 +25,16 @@ const TARGETS = [
 
 const close = (): void => showHandOff(undefined);
 
-function follow(route: string): void {
+function follow(route: string, prompt: EditedPrompt): void {
+  prompt.forget();
   close();
   navigate(route);
 }
 
-const followRun = ({ id }: Run): void => follow(runRoute(id));
-
 function BriefForm({ atom, brief }: { atom: Atom; brief: Brief }): ReactNode {
-  const [target, setTarget] = useState<'errand' | 'irene'>('errand');
-  const [text, setText] = useState(brief.text);
+  const [chosen, setTarget] = useState<'errand' | 'irene'>();
+  const target = chosen ?? 'errand';
+  const prompt = useEditedPrompt(`${atom.id}/brief`, brief.text);
   // A viewer can hand the item over, but nothing can be filed under it.
   const canFile = canWrite(atom.role);
   return (
@@ -47,15 +50,22 @@ function BriefForm({ atom, brief }: { atom: Atom; brief: Brief }): ReactNode {
         <Select value={target} options={TARGETS} onChange={setTarget} />
       </Field>
       {brief.leftOut.length > 0 && <Notice tone="warning">Left out: {brief.leftOut.join(', ')}.</Notice>}
+      {prompt.notice}
       {target === 'errand' ? (
         <ErrandForm
-          initialPrompt={text}
+          prompt={prompt.text}
+          autoFocus={!chosen}
           origin={canFile ? { kind: 'atom', atomId: atom.id, atomType: atom.type } : undefined}
-          onPromptChange={setText}
-          onStarted={followRun}
+          onPromptChange={prompt.setText}
+          onStarted={({ id }) => follow(runRoute(id), prompt)}
         />
       ) : (
-        <IreneForm text={text} atomId={canFile ? atom.id : undefined} onChange={setText} onSent={follow} />
+        <IreneForm
+          text={prompt.text}
+          atomId={canFile ? atom.id : undefined}
+          onChange={prompt.setText}
+          onSent={(route) => follow(route, prompt)}
+        />
       )}
     </>
   );
@@ -72,7 +82,34 @@ function FromAtom({ atom }: { atom: Atom }): ReactNode {
   return brief ? <BriefForm atom={atom} brief={brief} /> : <Loading />;
 }
 
+function FromReply({ session, text }: { session: SessionRef; text: string }): ReactNode {
+  const { agentId, sessionId } = session;
+  // A reply has no id, so its length and its ending stand for one.
+  const prompt = useEditedPrompt(`${keyOf(session)}/${text.length}/${text.slice(-80)}`, text);
+  return (
+    <>
+      <Muted>
+        Read it first: the agent will do what it says. Afterwards you can upload the result to this session.
+      </Muted>
+      {prompt.notice}
+      <ErrandForm
+        prompt={prompt.text}
+        origin={{ kind: 'irene', agentId, sessionId }}
+        onPromptChange={prompt.setText}
+        onStarted={({ id }) => follow(runRoute(id), prompt)}
+      />
+    </>
+  );
+}
+
 export default function HandOffDialog({ handOff }: { handOff: HandOff }): ReactNode {
+  const [location] = useLocation();
+  const [openedAt] = useState(location);
+  useEffect(() => {
+    // A link in the form leads to a screen that the dialog would hide.
+    if (location !== openedAt) close();
+  }, [location, openedAt]);
+
   if (handOff.kind === 'atom') {
     return (
       <Dialog wide title="Hand to an agent" onClose={close}>
@@ -80,13 +117,9 @@ export default function HandOffDialog({ handOff }: { handOff: HandOff }): ReactN
       </Dialog>
     );
   }
-  const { agentId, sessionId } = handOff.session;
   return (
     <Dialog wide title="Run Irene’s reply as an errand" onClose={close}>
-      <Muted>
-        Read it first: the agent will do what it says. Afterwards you can upload the result to this session.
-      </Muted>
-      <ErrandForm initialPrompt={handOff.text} origin={{ kind: 'irene', agentId, sessionId }} onStarted={followRun} />
+      <FromReply session={handOff.session} text={handOff.text} />
     </Dialog>
   );
 }

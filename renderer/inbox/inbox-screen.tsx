@@ -2,7 +2,7 @@ import { CheckCheck, Inbox, Paperclip } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useParams } from 'wouter';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { Button } from '#renderer/ui/button.tsx';
+import { Button, RetryButton } from '#renderer/ui/button.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import { ListRow } from '#renderer/ui/list-row.tsx';
 import { EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
@@ -85,14 +85,7 @@ export default function InboxScreen(): ReactNode {
       {assistant !== undefined && <AssistantBar assistant={assistant} />}
       {fault && (
         <div className={styles.strip}>
-          <Notice
-            tone="warning"
-            action={
-              <Button small onClick={() => setTries(tries + 1)}>
-                Try again
-              </Button>
-            }
-          >
+          <Notice tone="warning" action={<RetryButton onClick={() => setTries(tries + 1)} />}>
             Only the mail on this computer is shown. {fault}
           </Notice>
         </div>

@@ -3,7 +3,7 @@ import { Checkbox } from '#renderer/ui/fields.tsx';
 import { call } from '#shared/ipc/client.ts';
 
 /** `undefined` until the main process has answered. */
-export function useHasKeyring(): boolean | undefined {
+function useHasKeyring(): boolean | undefined {
   const [hasKeyring, setHasKeyring] = useState<boolean>();
   useEffect(() => void call('workspaces.hasKeyring').then(setHasKeyring), []);
   return hasKeyring;

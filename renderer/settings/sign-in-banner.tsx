@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
-import { Button } from '#renderer/ui/button.tsx';
+import { Button, RetryButton } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
 import { call } from '#shared/ipc/client.ts';
@@ -33,11 +33,7 @@ export function SignInBanner(): ReactNode {
         if (credential === 'present') return null;
         const actions = (
           <>
-            {credential === 'locked' && (
-              <Button small onClick={() => unlock(id)}>
-                Try again
-              </Button>
-            )}
+            {credential === 'locked' && <RetryButton onClick={() => unlock(id)} />}
             <Button small onClick={() => showAccountDialog({ kind: 'signIn', workspace })}>
               Sign in again
             </Button>

@@ -3,6 +3,7 @@ import type { LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Link } from 'wouter';
 import styles from './button.module.css';
+import { keepFocusNear } from './focus.ts';
 import { Spinner } from './spinner.tsx';
 
 interface Look {
@@ -13,13 +14,17 @@ interface Look {
 
 /** `busy` shows a spinner and ignores presses, but keeps the keyboard focus. */
 export function Button(props: Look & ComponentProps<'button'> & { busy?: boolean }): ReactNode {
-  const { variant = 'secondary', small, icon: Icon, busy, className, children, onClick, ...rest } = props;
+  const { variant = 'secondary', small, icon: Icon, busy, className, children, onClick, onFocus, ...rest } = props;
   return (
     <button
       type="button"
       className={clsx(styles.button, styles[variant], small && styles.small, className)}
       aria-disabled={busy || undefined}
       onClick={busy ? (event) => event.preventDefault() : onClick}
+      onFocus={(event) => {
+        keepFocusNear(event.currentTarget);
+        onFocus?.(event);
+      }}
       {...rest}
     >
       {busy ? <Spinner /> : Icon && <Icon />}
@@ -32,6 +37,14 @@ export function IconButton(props: Look & ComponentProps<'button'> & { icon: Luci
   const { label, className, ...rest } = props;
   return (
     <Button variant="ghost" aria-label={label} title={label} className={clsx(styles.square, className)} {...rest} />
+  );
+}
+
+export function RetryButton({ onClick }: { onClick(): void }): ReactNode {
+  return (
+    <Button small onClick={onClick}>
+      Try again
+    </Button>
   );
 }
 

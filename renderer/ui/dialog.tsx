@@ -1,8 +1,9 @@
 import { clsx } from 'clsx';
 import { X } from 'lucide-react';
-import { type ReactNode, useId } from 'react';
+import { type ReactNode, useEffect, useId, useState } from 'react';
 import { IconButton } from './button.tsx';
 import styles from './dialog.module.css';
+import { findOpener, returnFocus } from './focus.ts';
 
 interface DialogProps {
   title: string;
@@ -22,6 +23,9 @@ function openModal(dialog: HTMLDialogElement): () => void {
 /** Open for as long as it is rendered. Focus starts on `data-autofocus`, or else on the first control. */
 export function Dialog({ title, onClose, wide, plain, children }: DialogProps): ReactNode {
   const titleId = useId();
+  // The browser's own note of the opener comes too late: by then a field inside may have taken the focus.
+  const [opener] = useState(findOpener);
+  useEffect(() => () => returnFocus(opener), [opener]);
   return (
     <dialog
       ref={openModal}

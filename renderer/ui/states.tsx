@@ -37,6 +37,11 @@ export function Loading({ children = 'Loading…' }: { children?: ReactNode }): 
   );
 }
 
+/** Enter can submit a form whose end, where its error goes, is out of sight. */
+function revealInForm(notice: HTMLElement | null): void {
+  if (notice?.closest('form')) notice.scrollIntoView({ block: 'nearest' });
+}
+
 /** A message in the flow of a page. An error is `tone="danger"`. */
 export function Notice({
   tone = 'neutral',
@@ -49,7 +54,12 @@ export function Notice({
 }): ReactNode {
   const Icon = NOTICE_ICONS[tone];
   return (
-    <div role={tone === 'danger' ? 'alert' : 'status'} className={styles.notice} data-tone={tone}>
+    <div
+      ref={tone === 'danger' ? revealInForm : undefined}
+      role={tone === 'danger' ? 'alert' : 'status'}
+      className={styles.notice}
+      data-tone={tone}
+    >
       <Icon />
       <div>{children}</div>
       {action}

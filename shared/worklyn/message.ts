@@ -79,7 +79,7 @@ export const assistantSchema = z.looseObject({
 });
 export type Assistant = z.infer<typeof assistantSchema>;
 
-export const inboxMessageSchema = z.looseObject({
+const inboxMessageSchema = z.looseObject({
   id: z.string(),
   created: z.string(),
   from: z.enum(['assistant', 'you', 'other']).catch('other'),

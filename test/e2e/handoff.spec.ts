@@ -67,12 +67,24 @@ test('a task goes to an errand, whose whole answer is filed once, across an outa
   await expect(prompt).toHaveValue(/Keep the totals.*Check the dates.*\n> sender@example.com: Hello\n> do:crash/s);
   await expectAccessible(app.page);
   const edited = `${await prompt.inputValue()}\ndo:long 30000`;
+  await prompt.fill('A false start');
+  await app.go('/computer');
+  await expect(app.page.getByRole('dialog')).toBeHidden();
+  await handOver(app, 'task');
+  await expect(prompt).toHaveValue('A false start');
+  await app.page.getByRole('button', { name: 'Discard my edits' }).click();
+  await expect(prompt).toHaveValue(/Keep the totals/);
   await prompt.fill(edited);
+  await app.page.keyboard.press('Escape');
+  await handOver(app, 'task');
 
   proxy.inject('POST /sync', { kind: 'drop' });
   await startErrand(app.page, desk.folder);
   await expect(app.page.getByRole('status', { name: 'Status' })).toHaveText('Done');
   expect(desk.agent.runs()).toMatchObject([{ prompt: expect.stringContaining(edited) }]);
+  await handOver(app, 'task');
+  await expect(prompt).toHaveValue(/Keep the totals/);
+  await expect(prompt).not.toHaveValue(/do:long/);
   await app.kill();
 
   proxy.heal();
@@ -168,11 +180,14 @@ test('an Irene reply runs as an errand after review, and its result is uploaded 
   await page.getByRole('log').getByText('do:say Counted 3 files.', { exact: true }).hover();
   await page.getByRole('button', { name: 'Run as an errand…' }).click();
   await expect(page.getByLabel('Prompt')).toHaveValue('do:say Counted 3 files.');
+  await page.getByLabel('Prompt').fill('do:say Counted 4 files.');
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Run as an errand…' }).click();
   const sessionId = page.url().split('/').at(-1);
   expect(desk.agent.runs()).toHaveLength(1);
 
   await startErrand(page, desk.folder);
   await page.getByRole('button', { name: 'Upload the result to Irene' }).click();
   await expect(page.getByText('Uploaded as errand-result.md.')).toBeVisible();
-  expect(readFileSync(join(desk.irene.folderOf(sessionId), 'errand-result.md'), 'utf8')).toBe('Counted 3 files.');
+  expect(readFileSync(join(desk.irene.folderOf(sessionId), 'errand-result.md'), 'utf8')).toBe('Counted 4 files.');
 });

@@ -35,6 +35,10 @@ test('files go up and come down; a session is exported, compacted and deleted', 
     );
 
   await field.fill('Compare');
+  await give('drop', 'film.mp4', 25 * 2 ** 20 + 1);
+  await expect(page.getByRole('alert')).toContainText('film.mp4 is over the limit of 25 MB.');
+  await button('Dismiss').click();
+  expect(irene.sessions.size).toBe(0);
   await page
     .locator('input[type=file]')
     .setInputFiles({ name: 'picked.txt', mimeType: 'text/plain', buffer: Buffer.from('Picked é') });
@@ -43,9 +47,6 @@ test('files go up and come down; a session is exported, compacted and deleted', 
   await give('paste', 'pasted.bin');
   const [session] = irene.sessions.values();
   await expect.poll(() => [...session.files.keys()].sort()).toEqual(['dropped.bin', 'pasted.bin', 'picked.txt']);
-  await give('drop', 'film.mp4', 25 * 2 ** 20 + 1);
-  await expect(page.getByRole('alert')).toContainText('film.mp4 is over the limit of 25 MB.');
-  await button('Dismiss').click();
   expect(irene.bodiesSentTo('/files')).toHaveLength(3);
 
   session.files.set('../../.profile', Buffer.from('From the agent'));

@@ -53,7 +53,7 @@ function makeVocabulary(): string[] {
 }
 
 /** Commonest first. */
-export const VOCABULARY = makeVocabulary();
+const VOCABULARY = makeVocabulary();
 
 /** A log-uniform rank follows Zipf's law. */
 function word(random: Random): string {

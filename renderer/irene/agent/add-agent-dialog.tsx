@@ -74,7 +74,8 @@ function AddressStep({ onFound }: { onFound(found: FoundAgent): void }): ReactNo
 
 function SignInStep({ found, endUser }: { found: FoundAgent; endUser: string }): ReactNode {
   const { url: address, allowPlainHttp, authMode } = found;
-  const [way, setWay] = useState<'email' | 'key'>(authMode === 'users' ? 'email' : 'key');
+  const [chosen, setWay] = useState<'email' | 'key'>();
+  const way = chosen ?? (authMode === 'users' ? 'email' : 'key');
   const [values, setValues] = useState({ key: '', endUser, email: '', code: '', privateFile: false });
   const [mailedTo, setMailedTo] = useState<string>();
   const needsMail = way === 'email' && mailedTo !== values.email;
@@ -116,7 +117,7 @@ function SignInStep({ found, endUser }: { found: FoundAgent; endUser: string }):
       )}
       {way === 'email' && (
         <Field label="Email">
-          <Input required autoFocus type="email" {...bind('email')} />
+          <Input required autoFocus={!chosen} type="email" {...bind('email')} />
         </Field>
       )}
       {way === 'email' && !needsMail && (
@@ -126,7 +127,7 @@ function SignInStep({ found, endUser }: { found: FoundAgent; endUser: string }):
       )}
       {way === 'key' && authMode !== 'open' && (
         <Field label="Key">
-          <Input required autoFocus type="password" {...bind('key')} />
+          <Input required autoFocus={!chosen} type="password" {...bind('key')} />
         </Field>
       )}
       {authMode === 'key' && (

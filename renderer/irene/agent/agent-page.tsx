@@ -11,7 +11,7 @@ import {
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
 import { DropZone } from '#renderer/files/drop-zone.tsx';
-import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { IconButton, RetryButton } from '#renderer/ui/button.tsx';
 import { confirm } from '#renderer/ui/confirm.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import { ListRow } from '#renderer/ui/list-row.tsx';
@@ -79,14 +79,7 @@ export function AgentPage({ agent }: { agent: IreneAgent }): ReactNode {
         <div className={`${styles.column} ${styles.lists}`}>
           <KeyNotice agent={agent}>
             {error && (
-              <Notice
-                tone="warning"
-                action={
-                  <Button small onClick={() => refreshAgent(agentId)}>
-                    Try again
-                  </Button>
-                }
-              >
+              <Notice tone="warning" action={<RetryButton onClick={() => refreshAgent(agentId)} />}>
                 {error}
               </Notice>
             )}

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Button } from '#renderer/ui/button.tsx';
+import { Button, RetryButton } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import type { IreneAgent } from '#shared/ipc/irene.ts';
 import { refreshSessions } from '../data/sessions.ts';
@@ -18,11 +18,7 @@ export function KeyNotice({ agent, children }: { agent: IreneAgent; children: Re
     return <Notice tone="warning">The agent does not accept IRENE_KEY. Correct it and start the app again.</Notice>;
   const action = (
     <>
-      {agent.credential === 'locked' && (
-        <Button small onClick={() => refreshSessions(agent.id)}>
-          Try again
-        </Button>
-      )}
+      {agent.credential === 'locked' && <RetryButton onClick={() => refreshSessions(agent.id)} />}
       <Button small onClick={() => askForAgent(agent)}>
         Sign in again
       </Button>

@@ -69,6 +69,7 @@ export const Composer = memo(function Composer({
           ref={field}
           bare
           autoFocus={autoFocus}
+          data-autofocus
           submitOn="enter"
           aria-label="Message"
           placeholder={isRunning ? 'Add to the running turn…' : 'Ask for something…'}

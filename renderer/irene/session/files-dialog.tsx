@@ -26,7 +26,13 @@ export function FilesDialog({
 }): ReactNode {
   const { value: files } = useLoaded(() => clientFor(session.agentId).files(session.sessionId), [version]);
   const [shown, setShown] = useState<string>();
+  const [lastShown, setLastShown] = useState<string>();
   const save = useAction((path: string) => call('irene.saveFile', { ...session, path }));
+
+  function showAll(): void {
+    setLastShown(shown);
+    setShown(undefined);
+  }
 
   function list(): ReactNode {
     if (!files) return <Loading />;
@@ -43,7 +49,7 @@ export function FilesDialog({
       <div className={styles.files}>
         {newest.map(({ path, mtime }) => (
           <Row key={path}>
-            <Button variant="ghost" icon={FileIcon} onClick={() => setShown(path)}>
+            <Button variant="ghost" icon={FileIcon} autoFocus={path === lastShown} onClick={() => setShown(path)}>
               <span>{path}</span>
             </Button>
             <Muted>{mtime && <Time at={mtime} />}</Muted>
@@ -63,7 +69,7 @@ export function FilesDialog({
       ) : (
         <>
           <Row>
-            <IconButton autoFocus icon={ArrowLeft} label="All files" onClick={() => setShown(undefined)} />
+            <IconButton autoFocus icon={ArrowLeft} label="All files" onClick={showAll} />
             <Grow>{shown}</Grow>
             <Button icon={Download} busy={save.busy} onClick={() => save.run(shown)}>
               Save

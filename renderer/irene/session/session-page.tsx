@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import { useMain } from '#renderer/app/main-state.ts';
 import { navigate } from '#renderer/app/navigation.ts';
 import { DropZone } from '#renderer/files/drop-zone.tsx';
-import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { IconButton, RetryButton } from '#renderer/ui/button.tsx';
 import { Page, Row } from '#renderer/ui/layout.tsx';
 import { Spinner } from '#renderer/ui/spinner.tsx';
 import { EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
@@ -48,11 +48,7 @@ export function SessionPage({ agent, sessionId, callId, row }: SessionPageProps)
     (each) => each.kind === 'waiting' && keyOf(each) === keyOf(session),
   );
   const version = isRunning ? 'running' : String(rows.length);
-  const retryButton = (
-    <Button small onClick={retry}>
-      Try again
-    </Button>
-  );
+  const retryButton = <RetryButton onClick={retry} />;
 
   function conversation(): ReactNode {
     if (!view && !failed) return <Loading />;

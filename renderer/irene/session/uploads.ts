@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { navigate } from '#renderer/app/navigation.ts';
 import { toast } from '#renderer/ui/toast.tsx';
+import { refuseUpload } from '#shared/irene/client.ts';
 import { keyOf, type SessionRef, sessionRoute } from '#shared/irene/session-ref.ts';
 import { changeDraft, moveDraft } from '../data/drafts.ts';
 import { ensureSession, uploadToIrene } from '../data/send.ts';
@@ -21,7 +22,14 @@ export function moveInto(from: SessionRef, made: SessionRef): boolean {
   return true;
 }
 
-export async function uploadFiles(from: SessionRef, files: File[]): Promise<void> {
+export async function uploadFiles(from: SessionRef, given: File[]): Promise<void> {
+  // Before the session is made, which would otherwise be left empty.
+  const files = given.filter((file) => {
+    const refusal = refuseUpload(file);
+    if (refusal) toast(refusal.error, { error: true });
+    return !refusal;
+  });
+  if (files.length === 0) return;
   const target = await ensureSession(from);
   if (!target.ok) return toast(target.error, { error: true });
   const session = target.value;
