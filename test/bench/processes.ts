@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, sumBy } from 'es-toolkit';
-import { commandLine, electronSwitches } from '../support/app.ts';
+import { commandLine, controlsOf, electronSwitches } from '../support/app.ts';
+import { attachPage, PIPE_SWITCH } from './bare-page.ts';
 
 const TICKS_PER_SECOND = 100;
 
@@ -40,23 +41,30 @@ export function usageOf(root) {
   };
 }
 
-/** With no debugger attached, which would slow the start and hold memory. */
-function start({ executablePath, args, env }) {
+/** Without Playwright, which would slow the start and hold memory. */
+export function spawnElectron({ executablePath, args, env }) {
   const startedAt = performance.now();
-  const child = spawn(executablePath, args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const child = spawn(executablePath, args, { env, stdio: ['ignore', 'pipe', 'ignore', 'pipe', 'pipe'] });
   const exited = once(child, 'exit');
-  const quit = async () => {
-    child.kill();
+  const end = async (signal) => {
+    child.kill(signal);
     await exited;
   };
-  return { child, startedAt, quit };
+  return { child, startedAt, quit: () => end('SIGTERM'), kill: () => end('SIGKILL') };
 }
 
-export const spawnApp = (machine, options) => start(commandLine(machine, options));
+export const spawnApp = (machine, options) => spawnElectron(commandLine(machine, options));
+
+/** The app, with the few of `launchApp`'s methods that need only its page and its control socket. */
+export async function spawnAppWithPage(machine, { env }) {
+  const app = spawnApp(machine, { env, args: [PIPE_SWITCH] });
+  const page = await attachPage(app.child);
+  return { ...app, page, ...controlsOf(machine, page) };
+}
 
 export async function spawnEmptyWindow(machine) {
   const args = [join(import.meta.dirname, 'empty-window'), ...electronSwitches];
-  const empty = start({ ...commandLine(machine), args });
+  const empty = spawnElectron({ ...commandLine(machine), args });
   await once(empty.child.stdout, 'data');
   return { ...empty, paintedMs: performance.now() - empty.startedAt };
 }

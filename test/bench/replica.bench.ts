@@ -2,10 +2,10 @@ import { expect, test } from '@playwright/test';
 import { createMachine } from '../support/app.ts';
 import { generateEdits, generateQueries, seedCorpus } from '../support/corpus.ts';
 import { startFaultProxy } from '../support/fault-proxy.ts';
-import { buildLab, launchLab } from '../support/replica-lab/lab.ts';
+import { buildLab } from '../support/replica-lab/lab.ts';
 import { startWorklynServer } from '../support/worklyn-server.ts';
-import { measureSearch } from './replica/measure.ts';
 import * as ours from './replica/ours.ts';
+import { measureDexie, withPeers } from './replica/peers.ts';
 import { timeChanges, timeLaunch, timeListOpenings } from './replica/screens.ts';
 import { reportSize } from './replica/table.ts';
 
@@ -18,41 +18,18 @@ const QUERIES = generateQueries(150);
 
 const results = new Map();
 
-async function withPeers(scene, work) {
-  const lab = await launchLab(scene.labFolder, scene.newMachine());
-  await lab.connect('peer', scene.proxy.url, scene.server.account);
-  await lab.startPeers();
-  return work(lab).finally(lab.close);
-}
-
 async function measureFirstSyncs(scene, { hasPeers }) {
   const { proxy, size } = scene;
   proxy.setLatency(LATENCY_MS);
   const { app, browsableMs: slowBrowsableMs } = await ours.firstSync(scene, scene.newMachine());
   await app.kill();
-  const slowDexie = hasPeers ? await withPeers(scene, (lab) => lab.ask('dexieSync', 'peer')) : undefined;
+  const slowDexie = hasPeers
+    ? await withPeers(scene, scene.newMachine(), (lab) => lab.ask('dexieSync', 'peer'))
+    : undefined;
   proxy.setLatency(0);
-  const rxDb = hasPeers ? await withPeers(scene, (lab) => lab.ask('rxDbSync', 'peer')) : undefined;
+  const rxDb = hasPeers ? await withPeers(scene, scene.newMachine(), (lab) => lab.ask('rxDbSync', 'peer')) : undefined;
   if (rxDb) expect(rxDb.value).toBe(size);
   return { slowBrowsableMs, slowDexieMs: slowDexie?.ms, rxDbMs: rxDb?.ms };
-}
-
-/** Gives what plain Dexie and MiniSearch take, and the way to time Dexie's catch-up later. */
-async function measureDexie(scene) {
-  const machine = scene.newMachine();
-  const onSameProfile = { ...scene, newMachine: () => machine };
-  const since = scene.server.head();
-  const built = await withPeers(onSameProfile, async (lab) => {
-    const dexie = await lab.ask('dexieSync', 'peer');
-    const miniSearch = await lab.ask('miniSearchBuild');
-    expect(miniSearch.value).toBe(scene.size);
-    return { dexieMs: dexie.ms, miniSearchMs: miniSearch.ms };
-  });
-  const search = await withPeers(onSameProfile, async (lab) => {
-    await lab.ask('dexieCount');
-    return measureSearch(lab, 'miniSearchLoad', QUERIES);
-  });
-  return { ...built, search, catchUp: () => withPeers(onSameProfile, (lab) => lab.ask('dexieCatchUp', 'peer', since)) };
 }
 
 async function measure(scene) {
@@ -60,7 +37,7 @@ async function measure(scene) {
   const isFull = size <= LARGEST_FULL_RUN;
   const hasPeers = isFull && process.env.REPLICA_PEERS !== 'off';
   const result = isFull ? await measureFirstSyncs(scene, { hasPeers }) : {};
-  const dexie = hasPeers ? await measureDexie(scene) : undefined;
+  const dexie = hasPeers ? await measureDexie(scene, QUERIES) : undefined;
 
   const machine = scene.newMachine();
   const { app, browsableMs, untilSearchable, untilLive } = await ours.firstSync(scene, machine);

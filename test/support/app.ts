@@ -59,6 +59,23 @@ export function runCommand(machine, options): Promise<{ code; stdout; stderr }> 
   });
 }
 
+export function controlsOf(machine, page) {
+  return {
+    go: (route) => page.evaluate((hash) => void Object.assign(location, { hash }), route),
+    /** Calls the main process as the page would. */
+    async call(name, input = undefined) {
+      const answer = await page.evaluate(([method, value]) => globalThis.companion.call(method, value), [name, input]);
+      if ('error' in answer) throw new Error(answer.error);
+      return answer.value;
+    },
+    state: (name) => page.evaluate(async (key) => (await globalThis.companion.snapshot())[key], name),
+    /** What `--status` prints, without the cost of a second Electron. */
+    async status() {
+      return JSON.parse((await sendCommand(machine.profile, { name: 'status' }))?.value ?? '{}');
+    },
+  };
+}
+
 export async function launchApp(machine, options = {}) {
   const electron = await _electron.launch({ ...commandLine(machine, options), colorScheme: null, timeout: 90_000 });
   const child = electron.process();
@@ -91,18 +108,7 @@ export async function launchApp(machine, options = {}) {
     /** An orderly quit that asks nothing. */
     quit: () => end('SIGTERM'),
     kill: () => end('SIGKILL'),
-    go: (route) => page.evaluate((hash) => void Object.assign(location, { hash }), route),
-    /** Calls the main process as the page would. */
-    async call(name, input = undefined) {
-      const answer = await page.evaluate(([method, value]) => globalThis.companion.call(method, value), [name, input]);
-      if ('error' in answer) throw new Error(answer.error);
-      return answer.value;
-    },
-    state: (name) => page.evaluate(async (key) => (await globalThis.companion.snapshot())[key], name),
-    /** What `--status` prints, without the cost of a second Electron. */
-    async status() {
-      return JSON.parse((await sendCommand(machine.profile, { name: 'status' }))?.value ?? '{}');
-    },
+    ...controlsOf(machine, page),
     notifications: () => electron.evaluate(() => globalThis.notifications.map(({ title, body }) => ({ title, body }))),
     clickNotification: (index) => electron.evaluate((_, at) => globalThis.notifications.at(at).emit('click'), index),
     openedLinks: () => electron.evaluate(() => globalThis.openedLinks),

@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { storageNameOf } from '#renderer/replica/names.ts';
-import { launchApp, worklynEnv } from '../../support/app.ts';
+import { worklynEnv } from '../../support/app.ts';
 import { launchLab } from '../../support/replica-lab/lab.ts';
+import { spawnAppWithPage, spawnEmptyWindow } from '../processes.ts';
 import { measureSearch, megabytesOnDisk, whenStatus } from './measure.ts';
-import { timeEdits, timeEmptyWindow, timeLaunch, watchLongTasks } from './screens.ts';
+import { addPaintClock, timeEdits, timeLaunch, watchLongTasks } from './screens.ts';
 
 const PENDING_EDITS = 5000;
 const LAUNCHES = 7;
@@ -19,9 +20,11 @@ export async function firstSync(scene, machine) {
   const { proxy, size } = scene;
   const { promise: until, resolve } = Promise.withResolvers();
   const release = proxy.inject('GET /sync', { kind: 'delay', until });
-  const app = await launchApp(machine, appOptions(scene));
+  const app = await spawnAppWithPage(machine, appOptions(scene));
+  await addPaintClock(app.page);
+  await app.page.evaluate(() => painted(() => document.querySelector('main h1')));
   await app.go('/list/all');
-  await app.page.getByRole('heading', { name: 'All', exact: true }).waitFor();
+  await app.page.evaluate(() => painted(() => document.querySelector('main h1')?.textContent === 'All'));
   const longTasks = await watchLongTasks(app.page);
   proxy.requests.length = 0;
   release();
@@ -50,7 +53,6 @@ export async function catchUp(app, { proxy, server }, edits) {
   server.write(edits);
   proxy.requests.length = 0;
   proxy.setOffline(false);
-  await app.wake();
   const end = await untilReplica(app, { cursor: server.head() });
   return end - proxy.seen('GET /sync')[0].at;
 }
@@ -68,11 +70,15 @@ export async function editUnderLoad(app, { proxy, own }) {
 /** In turns, so that both meet the same machine. */
 export async function launches(scene, machine, emptyMachine) {
   scene.proxy.setOffline(true);
-  const samples = { ours: [], empty: [] };
+  const samples = { ours: [], answered: [], empty: [] };
   for (let turn = 0; turn < LAUNCHES; turn++) {
-    samples.empty.push(await timeEmptyWindow(scene.labFolder, emptyMachine));
+    const empty = await spawnEmptyWindow(emptyMachine);
+    samples.empty.push(empty.paintedMs);
+    await empty.quit();
     const { app, ms } = await timeLaunch(machine, appOptions(scene));
     samples.ours.push(ms);
+    await untilReplica(app, { state: 'offline' });
+    samples.answered.push(performance.now() - app.startedAt);
     await app.quit();
   }
   scene.proxy.setOffline(false);

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { launchApp } from '../../support/app.ts';
-import { launchLab } from '../../support/replica-lab/lab.ts';
+import { spawnAppWithPage } from '../processes.ts';
 
 // Times on the real screens. "Painted" is the end of the frame in which the page first shows the thing.
 
 const ROWS = 'main li[data-index] a';
+const OPEN_TASKS = 'main li[data-index] input:enabled:not(:checked)';
 const LISTS = ['today', 'tasks', 'notes', 'projects', 'people', 'conversations', 'files', 'shared', 'all'];
 
 /** Gives the page `painted(test)`, which resolves with `at`, and with `ready`: the same less the wait for a frame. */
@@ -35,21 +35,22 @@ export function addPaintClock(page) {
 /** Lets animation frames pass, so that each sample starts at another point of one, on a page at rest. */
 const pause = (page) => page.waitForTimeout(40 + Math.random() * 17);
 
+/** The app reopens on the list that it was quit on. */
 export async function timeLaunch(machine, options) {
-  const start = Date.now();
-  const app = await launchApp(machine, options);
-  await Promise.all([app.go('/list/all'), addPaintClock(app.page)]);
-  const { at } = await app.page.evaluate((rows) => painted(() => document.querySelector(rows)), ROWS);
-  return { app, ms: at - start };
-}
-
-export async function timeEmptyWindow(labFolder, machine) {
-  const start = Date.now();
-  const lab = await launchLab(labFolder, machine);
-  await addPaintClock(lab.page);
-  const { at } = await lab.page.evaluate(() => painted(() => true));
-  await lab.close();
-  return at - start;
+  const app = await spawnAppWithPage(machine, options);
+  await addPaintClock(app.page);
+  const at = await app.page.evaluate(async (rows) => {
+    const { at } = await painted(() => document.querySelector(rows));
+    // The empty window's clock stops when its frame is presented, so this one cannot stop before that.
+    const shown = await new Promise((resolve) =>
+      new PerformanceObserver((list) => resolve(list.getEntries()[0])).observe({
+        type: 'largest-contentful-paint',
+        buffered: true,
+      }),
+    );
+    return Math.max(at, performance.timeOrigin + shown.startTime);
+  }, ROWS);
+  return { app, ms: at - performance.timeOrigin - app.startedAt };
 }
 
 export async function watchLongTasks(page) {
@@ -103,10 +104,10 @@ export async function timeEdits({ page, go }, count) {
   await go('/list/tasks');
   const samples = [];
   for (let done = 0; done < count; done++) {
-    await page.locator('main li[data-index] input:enabled:not(:checked)').first().waitFor();
+    await page.evaluate((open) => painted(() => document.querySelector(open)), OPEN_TASKS);
     await pause(page);
-    const tick = async () => {
-      const box = document.querySelector('main li[data-index] input:enabled:not(:checked)');
+    const tick = async (open) => {
+      const box = document.querySelector(open);
       const { status } = box.dataset;
       const { ariaLabel } = box;
       const start = now();
@@ -116,7 +117,7 @@ export async function timeEdits({ page, go }, count) {
       );
       return { painted: at - start, work: ready - start };
     };
-    samples.push(await page.evaluate(tick));
+    samples.push(await page.evaluate(tick, OPEN_TASKS));
   }
   return samples;
 }

@@ -29,13 +29,24 @@ export async function buildLab() {
   return { folder, remove: () => rmSync(folder, { recursive: true, force: true }) };
 }
 
+export const labCommandLine = (folder, machine) => ({
+  executablePath: process.env.COMPANION_ELECTRON,
+  args: [folder, ...electronSwitches, '--js-flags=--expose-gc', '--profile', machine.profile],
+  env: machine.env,
+});
+
+export const endpointOf = (url, { token, appId }) => ({
+  url,
+  headers: { authorization: `Bearer ${token}`, 'x-app-id': appId },
+});
+
+export const controlsOfLab = (page) => ({
+  startPeers: () => page.evaluate(() => globalThis.lab.startPeers()),
+  ask: (method, ...args) => page.evaluate(([name, given]) => globalThis.lab.subject[name](...given), [method, args]),
+});
+
 export async function launchLab(folder, machine) {
-  const electron = await _electron.launch({
-    executablePath: process.env.COMPANION_ELECTRON,
-    args: [folder, ...electronSwitches, '--js-flags=--expose-gc', '--profile', machine.profile],
-    env: machine.env,
-    timeout: 90_000,
-  });
+  const electron = await _electron.launch({ ...labCommandLine(folder, machine), timeout: 90_000 });
   const exited = once(electron.process(), 'exit');
   const page = await electron.firstWindow({ timeout: 90_000 });
   await page.waitForFunction(() => globalThis.lab);
@@ -43,18 +54,14 @@ export async function launchLab(folder, machine) {
     electron,
     page,
     /** Lets the engine or the peers named `name` reach this address. */
-    connect: (name, url, { token, appId }) =>
-      electron.evaluate(
-        (_, [id, endpoint]) => globalThis.addRelay(id, endpoint),
-        [name, { url, headers: { authorization: `Bearer ${token}`, 'x-app-id': appId } }],
-      ),
+    connect: (name, url, account) =>
+      electron.evaluate((_, [id, endpoint]) => globalThis.addRelay(id, endpoint), [name, endpointOf(url, account)]),
     startEngine: (options) => page.evaluate((given) => globalThis.lab.startEngine(given), options),
-    startPeers: () => page.evaluate(() => globalThis.lab.startPeers()),
+    ...controlsOfLab(page),
     /** Ends the worker wherever it is. */
     kill: () => page.evaluate(() => globalThis.lab.kill()),
     status: () => page.evaluate(() => globalThis.lab.status),
     released: () => page.evaluate(() => globalThis.lab.released),
-    ask: (method, ...args) => page.evaluate(([name, given]) => globalThis.lab.subject[name](...given), [method, args]),
     async close() {
       electron.process().kill('SIGTERM');
       await exited;

@@ -17,6 +17,7 @@ app.whenReady().then(() => {
       id,
       createTransport(fetchFor('app'), () => endpoint),
     );
+  if (process.env.LAB_RELAY) globalThis.addRelay(...JSON.parse(process.env.LAB_RELAY));
   serveApp(relay.answer);
   new BrowserWindow({ width: 1200, height: 800 }).loadURL(`${APP_ORIGIN}/index.html`);
 });
