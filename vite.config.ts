@@ -33,10 +33,20 @@ export default defineConfig({
         emptyOutDir: true,
         target: 'chrome146',
         assetsInlineLimit: 0,
-        // Each file is a round trip through the main process, so all that the first screen needs is one script and one sheet.
+        // Each file is a round trip through the main process, so a launch needs one sheet and two scripts.
         cssCodeSplit: false,
         modulePreload: { polyfill: false },
-        rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'shell', tags: ['$initial'] }] } } },
+        rolldownOptions: {
+          input: ['index.html', 'main.tsx'].map((name) => fromRoot(`renderer/${name}`)),
+          output: {
+            codeSplitting: {
+              groups: [
+                { name: 'boot', test: /boot\.ts|last-picture|preload-helper|index\.html/, priority: 1 },
+                { name: 'shell', tags: ['$initial'] },
+              ],
+            },
+          },
+        },
       },
     },
     main: nodeBundle('main', { main: fromRoot('electron/main.ts'), local: fromRoot('electron/local/entry.ts') }, 'es'),

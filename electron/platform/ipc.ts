@@ -1,13 +1,22 @@
 import { type IpcMainInvokeEvent, ipcMain, type WebContents } from 'electron';
 import { z } from 'zod';
 import { CHANNELS } from '#shared/ipc/bridge.ts';
-import { type MethodName, methods } from '#shared/ipc/table.ts';
+import type { MethodName } from '#shared/ipc/table.ts';
 import { messageOf } from '#shared/result.ts';
 import { factsOf } from '../log-facts.ts';
 import type { Ipc, Log } from '../services.ts';
 import { APP_ORIGIN } from './protocol.ts';
 
-export function createIpc(page: () => WebContents | undefined, log: Log): Ipc {
+export interface PageIpc extends Ipc {
+  firstAsked: Promise<void>;
+  /** The page's questions wait for this, since it loads before the features that answer them. */
+  startAnswering(): void;
+}
+
+export function createIpc(page: () => WebContents | undefined, log: Log): PageIpc {
+  const asked = Promise.withResolvers<void>();
+  const started = Promise.withResolvers<void>();
+  const table = started.promise.then(() => import('#shared/ipc/table.ts'));
   const handlers = new Map<string, (input: never) => unknown>();
   const states = new Map<string, () => unknown>();
   const changed = new Set<string>();
@@ -23,13 +32,16 @@ export function createIpc(page: () => WebContents | undefined, log: Log): Ipc {
     changed.clear();
   }
 
-  ipcMain.handle(CHANNELS.snapshot, (event) => {
+  ipcMain.handle(CHANNELS.snapshot, async (event) => {
     checkSender(event);
+    asked.resolve();
+    await started.promise;
     return Object.fromEntries([...states].map(([name, read]) => [name, read()]));
   });
 
   ipcMain.handle(CHANNELS.call, async (event, name: MethodName, input: unknown) => {
     checkSender(event);
+    const { methods } = await table;
     const handler = handlers.get(name);
     if (!handler) return { error: `There is no method named ${name}.` };
     const parsed = methods[name].input.safeParse(input);
@@ -46,6 +58,8 @@ export function createIpc(page: () => WebContents | undefined, log: Log): Ipc {
   });
 
   return {
+    firstAsked: asked.promise,
+    startAnswering: started.resolve,
     handle: (name, handler) => void handlers.set(name, handler),
     emit(name, payload) {
       sendChangedStates();

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import electronLog from 'electron-log/node';
+import { once } from 'es-toolkit';
 import type { Log } from '../services.ts';
 
 const ROTATE_AT_BYTES = 2 ** 20;
@@ -7,14 +7,19 @@ const ROTATE_AT_BYTES = 2 ** 20;
 export const logFile = (profile: string): string => join(profile, 'logs', 'companion.log');
 
 export function openLog(profile: string): Log {
-  const { file, console } = electronLog.transports;
-  console.level = false;
-  file.resolvePathFn = () => logFile(profile);
-  file.maxSize = ROTATE_AT_BYTES;
-  file.writeOptions = { ...file.writeOptions, mode: 0o600 };
+  // Loaded with the first entry, so that neither the window nor the first heartbeat waits for it.
+  const load = once(async () => {
+    const { default: electronLog } = await import('electron-log/node');
+    const { file, console } = electronLog.transports;
+    console.level = false;
+    file.resolvePathFn = () => logFile(profile);
+    file.maxSize = ROTATE_AT_BYTES;
+    file.writeOptions = { ...file.writeOptions, mode: 0o600 };
+    return electronLog;
+  });
   const at =
     (level: keyof Log): Log[keyof Log] =>
     (event, facts) =>
-      electronLog[level](event, JSON.stringify(facts) ?? '');
+      void load().then((electronLog) => electronLog[level](event, JSON.stringify(facts) ?? ''));
   return { info: at('info'), warn: at('warn'), error: at('error') };
 }

@@ -1,5 +1,5 @@
 import { app, clipboard, session, utilityProcess } from 'electron';
-import { delay } from 'es-toolkit';
+import { delay, noop, once } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import { createRelay } from '../connections/relay.ts';
 import { type Commands, createCommands } from '../control/commands.ts';
@@ -21,19 +21,22 @@ import { createTrayMenu } from './tray.ts';
 import { createAppWindow } from './window.ts';
 
 const PAGE_SAVE_LIMIT_MS = 3000;
+const PAGE_PATIENCE_MS = 1000;
 const AFTER_FIRST_STATE_MS = 300;
 
 /** The platform, with the parts that only the launch itself uses. */
 export interface Shell extends Platform {
   control: Commands;
-  /** Opens the window and the tray. */
-  present(options: { hidden: boolean }): void;
+  /** Shows the window, and waits until its page needs the rest. */
+  openEarly(): Promise<void>;
+  /** Answers the page from now on, opens the tray, and opens the window hidden if it is not open. */
+  present(): void;
   /** Opens a window that stays hidden and runs the replica alone. */
   openReplicaOnly(): void;
   quitNow(code: number): void;
 }
 
-export function createShell(profile: string): Shell {
+export function createShell(profile: string, launchKind: string): Shell {
   const log = openLog(profile);
   // Electron's default is a modal dialog, which would stop the heartbeat until someone came to click it.
   process.on('uncaughtException', (thrown) => log.error('uncaught exception', factsOf(thrown)));
@@ -58,22 +61,26 @@ export function createShell(profile: string): Shell {
   ipc.handle('app.showLogs', () => desktop.showInFileManager(logFile(profile)));
   ipc.handle('app.copy', (text) => clipboard.writeText(text));
   ipc.handle('app.quit', () => app.quit());
-  log.info('started', { version: about.version, electron: process.versions.electron });
+
+  let onPageSaved = noop;
+  ipc.handle('app.readyToQuit', () => onPageSaved());
 
   /** Text that is still being typed gets to the outbox before that closes. */
   async function letPageSave(): Promise<void> {
     if (!window.page() || window.page()?.isLoading()) return;
-    const saved = new Promise<void>((resolve) => ipc.handle('app.readyToQuit', () => resolve()));
+    const saved = new Promise<void>((resolve) => {
+      onPageSaved = resolve;
+    });
     ipc.emit('app.quitting', undefined);
     await Promise.race([saved, delay(PAGE_SAVE_LIMIT_MS)]);
     session.defaultSession.flushStorageData();
   }
 
-  function openWindow(options: { hidden: boolean; query?: string }): void {
+  const openWindow = once((options: { hidden: boolean; query?: string }): void => {
     confineSession();
     serveApp(relay.answer);
-    window.open({ ...options, lifecycle });
-  }
+    window.open({ query: `?launch=${launchKind}`, ...options, lifecycle });
+  });
 
   return {
     profile,
@@ -92,18 +99,28 @@ export function createShell(profile: string): Shell {
         serviceName: 'Local workspace',
         stdio: 'ignore',
       }),
-    present({ hidden }) {
-      openWindow({ hidden: hidden || wasOpenedAtLogin() });
+    async openEarly() {
+      if (wasOpenedAtLogin()) return;
+      openWindow({ hidden: false });
+      await Promise.race([ipc.firstAsked, delay(PAGE_PATIENCE_MS)]);
+    },
+    present() {
+      log.info('started', { version: about.version, electron: process.versions.electron });
+      openWindow({ hidden: true });
+      ipc.startAnswering();
       lifecycle.onQuit(letPageSave);
       // Making these takes the main thread, which the page needs for its files and its first state.
-      window.page()?.once('did-stop-loading', async () => {
+      void Promise.race([ipc.firstAsked, delay(PAGE_PATIENCE_MS)]).then(async () => {
         await delay(AFTER_FIRST_STATE_MS);
         installApplicationMenu(desktop);
         tray.show();
       });
       app.on('second-instance', window.show).on('activate', window.show);
     },
-    openReplicaOnly: () => openWindow({ hidden: true, query: '?replica-only' }),
+    openReplicaOnly() {
+      openWindow({ hidden: true, query: '?replica-only' });
+      ipc.startAnswering();
+    },
     quitNow: lifecycle.quitNow,
   };
 }

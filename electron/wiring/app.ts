@@ -15,7 +15,7 @@ export async function startApp(platform: Shell, options: LaunchOptions): Promise
   // The first heartbeat leaves while the rest is loaded.
   const { startFeatures } = await import('./features.ts');
   startFeatures({ platform, connections, agents, errands }, options);
-  platform.present(options);
+  platform.present();
   platform.lifecycle.onQuit(serveCommands(platform.profile, platform.control.run));
   // Node would write it at exit, but Electron's exit skips that.
   platform.lifecycle.onQuit(flushCompileCache);

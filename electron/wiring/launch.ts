@@ -1,17 +1,22 @@
+import { hash } from 'node:crypto';
 import { app, Menu } from 'electron';
 import { failure, messageOf, success } from '#shared/result.ts';
 import { type Outcome, print } from '../control/outcome.ts';
-import { type Command, sendCommand } from '../control/socket.ts';
+import type { Command } from '../control/socket.ts';
 import type { LaunchOptions } from '../launch-options.ts';
 import { enterProfile, offerRecovery } from '../platform/profile.ts';
 import { registerScheme } from '../platform/protocol.ts';
 import { createShell, type Shell } from '../platform/shell.ts';
-import { startApp } from './app.ts';
 
 function commandOf({ status, doctor, exportFile }: LaunchOptions): Command | undefined {
   if (status) return { name: 'status' };
   if (doctor) return { name: 'doctor' };
   return exportFile ? { name: 'export', file: exportFile } : undefined;
+}
+
+/** Launches of one kind show the same workspaces. It is too short to tell anything about a token. */
+function kindOf({ local, worklyn }: LaunchOptions): string {
+  return hash('sha256', JSON.stringify([local, worklyn])).slice(0, 8);
 }
 
 async function runAlone(shell: Shell, options: LaunchOptions, command: Command): Promise<void> {
@@ -22,12 +27,19 @@ async function runAlone(shell: Shell, options: LaunchOptions, command: Command):
   shell.quitNow(print(await shell.control.run(command)));
 }
 
+async function runApp(shell: Shell, options: LaunchOptions): Promise<void> {
+  // This thread serves and presents the page, so a window comes before the rest is loaded. With none, errands do.
+  if (!options.hidden) await shell.openEarly();
+  const { startApp } = await import('./app.ts');
+  await startApp(shell, options);
+}
+
 async function start(profile: string, options: LaunchOptions, command: Command | undefined): Promise<void> {
   await app.whenReady();
   let shell: Shell | undefined;
   try {
-    shell = createShell(profile);
-    await (command ? runAlone(shell, options, command) : startApp(shell, options));
+    shell = createShell(profile, kindOf(options));
+    await (command ? runAlone(shell, options, command) : runApp(shell, options));
   } catch (thrown) {
     console.error(messageOf(thrown));
     if (!command && !options.headless) await offerRecovery(thrown);
@@ -39,7 +51,7 @@ async function start(profile: string, options: LaunchOptions, command: Command |
 /** Hands over to the instance that runs on the profile, or becomes it. Gives an outcome when nothing is left to do. */
 export async function launch(folder: string, options: LaunchOptions): Promise<Outcome | undefined> {
   const command = commandOf(options);
-  const answer = command && (await sendCommand(folder, command));
+  const answer = command && (await (await import('../control/socket.ts')).sendCommand(folder, command));
   if (answer) return answer;
   if (options.status) return failure('notRunning', `No instance is running on the profile ${folder}.`);
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {

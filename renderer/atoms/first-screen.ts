@@ -1,6 +1,7 @@
 import { attempt, memoize } from 'es-toolkit';
 import { useEffect, useEffectEvent } from 'react';
 import { beforeQuit } from '#renderer/app/before-quit.ts';
+import { keepPicture } from '#renderer/app/last-picture.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import type { ListQuery, ListWindow } from '#renderer/replica/api.ts';
 
@@ -36,6 +37,7 @@ export function useFirstScreen(query: ListQuery, answer: ListWindow | undefined)
     const route = location.hash.slice(1);
     if (!answer || answer.offset > 0 || answer.atoms.some(({ expiresAt }) => expiresAt)) return;
     localStorage.setItem(keyOf(workspaceId), JSON.stringify({ route, query: JSON.stringify(query), list: answer }));
+    keepPicture();
   });
   useEffect(() => beforeQuit(() => save()), []);
   useEffect(() => {

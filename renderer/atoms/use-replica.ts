@@ -1,5 +1,5 @@
 import { isEqual } from 'es-toolkit';
-import { useEffectEvent, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
+import { startTransition, useEffectEvent, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import type { AtomDetail, ListQuery, ListWindow, NewEdit, Replica } from '#renderer/replica/api.ts';
 import { openReplica } from '#renderer/replica/open.ts';
@@ -49,7 +49,11 @@ export function useAnswer<Answer>(
           asking.isStale = false;
           asking.isOvertaken = false;
           const next = await askLatest();
-          if (!asking.isOvertaken) setAnswer((shown) => (isEqual(shown, next) ? shown : next));
+          if (asking.isOvertaken) continue;
+          const show = (): void => setAnswer((shown) => (isEqual(shown, next) ? shown : next));
+          // A first sync leaves this thread little of the processor, so its rows are drawn in slices.
+          if (replica.getStatus().hasOwnAtoms) show();
+          else startTransition(show);
         }
       } catch (thrown) {
         // Thrown from a render, it reaches the screen's error boundary.

@@ -21,11 +21,22 @@ export function onDemand<Props extends object>(
   return Object.assign(OnDemand, { preload });
 }
 
+const unloaded: { preload(): Promise<void> }[] = [];
+
+/** One at a time, each when the page is idle, since together they would stall it. */
+const preloadAll = once(async () => {
+  for (const component of unloaded) {
+    await new Promise((resolve) => requestIdleCallback(resolve));
+    await component.preload();
+  }
+});
+
 /** Loads them at the first sign of a user: launch does not pay for them, and nor does an app that stays in the tray. */
-export function preloadOnFirstUse(...components: { preload(): Promise<void> }[]): void {
-  const preload = (): void => {
-    for (const component of components) void component.preload();
-  };
-  setTimeout(() => document.hasFocus() && preload(), AFTER_LAUNCH_MS);
-  for (const sign of ['pointermove', 'keydown']) window.addEventListener(sign, preload, { once: true });
+export function preloadOnFirstUse(...components: typeof unloaded): void {
+  unloaded.push(...components);
+  window.addEventListener('keydown', preloadAll, { once: true });
+  setTimeout(() => {
+    if (document.hasFocus()) void preloadAll();
+    window.addEventListener('pointermove', preloadAll, { once: true });
+  }, AFTER_LAUNCH_MS);
 }

@@ -33,7 +33,10 @@ export function useLongScroll(scroller: RefObject<HTMLElement | null>, height: n
     setTop(isScaled ? next : element.scrollTop);
   }
 
-  const placeBar = useEffectEvent(() => scrollTo(wantedTop));
+  // At the top there is nothing to place, and scrolling would force a layout into the task that rendered the rows.
+  const placeBar = useEffectEvent(() => {
+    if (wantedTop > 0) scrollTo(wantedTop);
+  });
   useLayoutEffect(() => placeBar(), [scale]);
 
   useLayoutEffect(() => {

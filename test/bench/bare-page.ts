@@ -31,7 +31,7 @@ export async function attachPage(child) {
   const { messages, send } = openProtocol(child);
   const changes = on(messages, 'Target.targetInfoChanged');
   await send('Target.setDiscoverTargets', { discover: true });
-  const isLoaded = ({ type, url }) => type === 'page' && url.includes('//');
+  const isLoaded = ({ type, url }) => type === 'page' && /^(companion|data):/.test(url);
   let target = (await send('Target.getTargets', {})).targetInfos.find(isLoaded);
   while (!target) target = [(await changes.next()).value[0].params.targetInfo].find(isLoaded);
   await Promise.all([changes.return(), send('Target.setDiscoverTargets', { discover: false })]);

@@ -70,13 +70,14 @@ export async function editUnderLoad(app, { proxy, own }) {
 /** In turns, so that both meet the same machine. */
 export async function launches(scene, machine, emptyMachine) {
   scene.proxy.setOffline(true);
-  const samples = { ours: [], answered: [], empty: [] };
+  const samples = { ours: [], usable: [], answered: [], empty: [] };
   for (let turn = 0; turn < LAUNCHES; turn++) {
     const empty = await spawnEmptyWindow(emptyMachine);
     samples.empty.push(empty.paintedMs);
     await empty.quit();
-    const { app, ms } = await timeLaunch(machine, appOptions(scene));
+    const { app, ms, usableMs } = await timeLaunch(machine, appOptions(scene));
     samples.ours.push(ms);
+    samples.usable.push(usableMs);
     await untilReplica(app, { state: 'offline' });
     samples.answered.push(performance.now() - app.startedAt);
     await app.quit();

@@ -40,17 +40,15 @@ export async function timeLaunch(machine, options) {
   const app = await spawnAppWithPage(machine, options);
   await addPaintClock(app.page);
   const at = await app.page.evaluate(async (rows) => {
-    const { at } = await painted(() => document.querySelector(rows));
-    // The empty window's clock stops when its frame is presented, so this one cannot stop before that.
-    const shown = await new Promise((resolve) =>
-      new PerformanceObserver((list) => resolve(list.getEntries()[0])).observe({
-        type: 'largest-contentful-paint',
-        buffered: true,
-      }),
-    );
-    return Math.max(at, performance.timeOrigin + shown.startTime);
+    const picture = painted(() => document.querySelector(`[inert] ${rows}`));
+    const { at: usable } = await painted(() => document.querySelector(`#root > :not([inert]) ${rows}`));
+    // The empty window's clock stops when its frame is presented, and so does this one.
+    const [{ startTime }] = performance.getEntriesByName('first-contentful-paint');
+    const hadPicture = await Promise.race([picture, false]);
+    return { usable, shown: hadPicture ? performance.timeOrigin + startTime : usable };
   }, ROWS);
-  return { app, ms: at - performance.timeOrigin - app.startedAt };
+  const startedAt = performance.timeOrigin + app.startedAt;
+  return { app, ms: at.shown - startedAt, usableMs: at.usable - startedAt };
 }
 
 export async function watchLongTasks(page) {

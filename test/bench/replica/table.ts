@@ -51,6 +51,7 @@ export function reportSize(size, result, tenth) {
       target: 'within 1.5x',
       met: launch <= 1.5 * empty,
     },
+    { measure: 'The same until it takes input', unit: 'ms', ours: median(launches.usable) },
     { measure: 'The same until the replica answers', unit: 'ms', ours: median(launches.answered) },
     faster('Search p95, beside MiniSearch', 'ms', p95(search.samples), p95(dexie?.search.samples), 2),
     { measure: 'Search median', unit: 'ms', ours: median(search.samples), peer: dexie && median(dexie.search.samples) },
