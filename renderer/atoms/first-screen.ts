@@ -32,11 +32,12 @@ export function useFirstScreen(query: ListQuery, answer: ListWindow | undefined)
   const { id: workspaceId } = useWorkspace();
   const first = takeFirstScreen(workspaceId);
   const hasAnswer = answer !== undefined;
+  const list = answer ?? (first.query === JSON.stringify(query) ? first.list : undefined);
 
   const save = useEffectEvent(async () => {
     const route = location.hash.slice(1);
-    if (!answer || answer.offset > 0 || answer.atoms.some(({ expiresAt }) => expiresAt)) return;
-    localStorage.setItem(keyOf(workspaceId), JSON.stringify({ route, query: JSON.stringify(query), list: answer }));
+    if (!list || list.offset > 0 || list.atoms.some(({ expiresAt }) => expiresAt)) return;
+    localStorage.setItem(keyOf(workspaceId), JSON.stringify({ route, query: JSON.stringify(query), list }));
     keepPicture();
   });
   useEffect(() => beforeQuit(() => save()), []);
@@ -44,5 +45,5 @@ export function useFirstScreen(query: ListQuery, answer: ListWindow | undefined)
     if (hasAnswer) first.list = undefined;
   }, [hasAnswer, first]);
 
-  return answer ?? (first.query === JSON.stringify(query) ? first.list : undefined);
+  return list;
 }

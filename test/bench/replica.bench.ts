@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from '@playwright/test';
 import { createMachine } from '../support/app.ts';
 import { generateEdits, generateQueries, seedCorpus } from '../support/corpus.ts';
@@ -14,6 +15,9 @@ const SIZES = (process.env.REPLICA_SIZES ?? '1000,100000,1000000').split(',').ma
 /** Above this, the peers, the crawl and the added latency would take most of an hour. */
 const LARGEST_FULL_RUN = 100_000;
 const LATENCY_MS = 50;
+/** The app and plain Dexie take turns this often at a first sync and a catch-up, and the medians are compared. */
+const ROUNDS = 3;
+const UPKEEP_PASSED_MS = 13_000;
 const QUERIES = generateQueries(150);
 
 const results = new Map();
@@ -32,22 +36,49 @@ async function measureFirstSyncs(scene, { hasPeers }) {
   return { slowBrowsableMs, slowDexieMs: slowDexie?.ms, rxDbMs: rxDb?.ms };
 }
 
+async function measureEarlierRounds(scene, { hasPeers }) {
+  const rounds = [];
+  while (rounds.length < ROUNDS - 1) {
+    const { app, browsableMs } = await ours.firstSync(scene, scene.newMachine());
+    await app.kill();
+    const dexie = hasPeers && (await withPeers(scene, scene.newMachine(), (lab) => lab.ask('dexieSync', 'peer')));
+    rounds.push({ ours: browsableMs, peer: dexie?.ms });
+  }
+  return rounds;
+}
+
+async function measureCatchUps(scene, app, dexie, changeCount) {
+  const rounds = [];
+  while (rounds.length < ROUNDS) {
+    const since = scene.server.head();
+    const ms = await ours.catchUp(app, scene, generateEdits(scene.own, changeCount, 10 + rounds.length));
+    rounds.push({ ours: ms, peer: (await dexie?.catchUp(since))?.ms });
+    // The app indexes these changes a little later, which must not fall into either side's next turn.
+    await delay(UPKEEP_PASSED_MS);
+  }
+  return rounds;
+}
+
 async function measure(scene) {
   const { server, size, own } = scene;
   const isFull = size <= LARGEST_FULL_RUN;
   const hasPeers = isFull && process.env.REPLICA_PEERS !== 'off';
   const result = isFull ? await measureFirstSyncs(scene, { hasPeers }) : {};
+  const earlier = isFull ? await measureEarlierRounds(scene, { hasPeers }) : [];
   const dexie = hasPeers ? await measureDexie(scene, QUERIES) : undefined;
 
   const machine = scene.newMachine();
   const { app, browsableMs, untilSearchable, untilLive } = await ours.firstSync(scene, machine);
   const { shownId } = await app.state('workspaces');
-  Object.assign(result, { dexie, browsableMs }, await untilSearchable());
+  Object.assign(
+    result,
+    { dexie, firstSyncs: [...earlier, { ours: browsableMs, peer: dexie?.dexieMs }] },
+    await untilSearchable(),
+  );
   if (isFull) {
     Object.assign(result, await untilLive(size + scene.sharedCount));
     result.changeCount = size / 10;
-    result.catchUpMs = await ours.catchUp(app, scene, generateEdits(own, result.changeCount));
-    result.dexieCatchUpMs = (await dexie?.catchUp())?.ms;
+    result.catchUps = await measureCatchUps(scene, app, dexie, result.changeCount);
     result.changes = await timeChanges(app, server, own.filter(({ type }) => type === 'note').slice(0, 40));
   }
   scene.proxy.setOffline(true);
@@ -57,7 +88,10 @@ async function measure(scene) {
   result.launches = await ours.launches(scene, machine, scene.newMachine());
   await ours.inLab(scene, machine, shownId, async (lab) => {
     result.search = await ours.searches(lab, QUERIES);
-    if (isFull) result.compactionMs = await ours.compaction(lab, scene, generateEdits(own, size * 1.1, 2));
+    if (!isFull) return;
+    // The second meets the thinned records that the first leaves, as all later ones do.
+    for (const seed of [2, 3])
+      result.compactionMs = await ours.compaction(lab, scene, generateEdits(own, size * 1.7, seed));
   });
   if (dexie)
     expect(result.search.counts.filter(Boolean).length).toBeGreaterThan(

@@ -4,13 +4,24 @@ import type { Atom } from '#shared/worklyn/atom.ts';
 export const SEGMENT_SIZE = 16;
 
 const NEWLINE = 10;
+const MAX_BYTES_PER_UNIT = 3;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
+const scratch = new Uint8Array(2 ** 18);
 
 export const segmentOf = (serial: number): number => Math.floor(serial / SEGMENT_SIZE);
 
+/** Line by line, since one wide character would make a joined text twice as slow to encode. */
 export function packSegment(atoms: readonly (Atom | undefined)[]): Uint8Array {
-  return encoder.encode(`${atoms.map((atom) => (atom ? JSON.stringify(atom) : '')).join('\n')}\n`);
+  const lines = atoms.map((atom) => (atom ? JSON.stringify(atom) : ''));
+  const room = lines.reduce((sum, { length }) => sum + MAX_BYTES_PER_UNIT * length + 1, 0);
+  const bytes = room > scratch.length ? new Uint8Array(room) : scratch;
+  let end = 0;
+  for (const line of lines) {
+    end += encoder.encodeInto(line, bytes.subarray(end)).written;
+    bytes[end++] = NEWLINE;
+  }
+  return bytes.slice(0, end);
 }
 
 /** Decodes only the line that is asked for. It throws when that line is wiped or damaged. */
@@ -22,7 +33,14 @@ export function unpackAtom(segment: Uint8Array, serial: number): Atom {
 
 /** Empties lines and moves none, so that no serial ever changes. `undefined` when nothing is left. */
 export function wipeLines(segment: Uint8Array, serials: readonly number[]): Uint8Array | undefined {
-  const lines = decoder.decode(segment).split('\n');
-  for (const serial of serials) lines[serial % SEGMENT_SIZE] = '';
-  return lines.some(Boolean) ? encoder.encode(lines.join('\n')) : undefined;
+  const wiped = serials.map((serial) => serial % SEGMENT_SIZE);
+  const rest = segment.slice();
+  let [line, start, end] = [0, 0, 0];
+  for (let next = segment.indexOf(NEWLINE) + 1; next > 0; next = segment.indexOf(NEWLINE, start) + 1) {
+    const from = wiped.includes(line++) ? next - 1 : start;
+    rest.copyWithin(end, from, next);
+    end += next - from;
+    start = next;
+  }
+  return end > line ? rest.slice(0, end) : undefined;
 }

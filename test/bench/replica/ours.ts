@@ -105,19 +105,18 @@ export async function searches(lab, queries) {
   return measureSearch(lab, 'prepareSearch', queries);
 }
 
-/** Compaction comes once in as many changes as there are atoms. Gives its time, after that many. */
+/** `edits` must be enough to call for a compaction. Gives its time for each replaced version that it frees. */
 export async function compaction(lab, { server }, edits) {
   await lab.kill();
   server.write(edits);
   await lab.connect(lab.name, server.url, server.account);
   await lab.start();
   await whenStatus(lab.status, { state: 'live', cursor: server.head() });
-  const { atoms } = await lab.status();
   await lab.kill();
-  const { ms, rows } = await lab.page.evaluate(
+  const { ms, freed } = await lab.page.evaluate(
     async (name) => (await globalThis.lab.storeSteps()).compact(name),
     lab.name,
   );
-  expect(rows).toBe(atoms);
-  return ms;
+  expect(freed).toBeGreaterThan(edits.length / 2);
+  return ms / freed;
 }

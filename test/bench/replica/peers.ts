@@ -19,7 +19,6 @@ export async function withPeers({ labFolder, proxy, server }, machine, work) {
 /** Gives what plain Dexie and MiniSearch take, and the way to time Dexie's catch-up later. */
 export async function measureDexie(scene, queries) {
   const machine = scene.newMachine();
-  const since = scene.server.head();
   const built = await withPeers(scene, machine, async (lab) => {
     const dexie = await lab.ask('dexieSync', 'peer');
     const miniSearch = await lab.ask('miniSearchBuild');
@@ -30,6 +29,6 @@ export async function measureDexie(scene, queries) {
   await lab.startPeers();
   await lab.ask('dexieCount');
   const search = await measureSearch(lab, 'miniSearchLoad', queries).finally(lab.close);
-  const catchUp = () => withPeers(scene, machine, ({ ask }) => ask('dexieCatchUp', 'peer', since));
+  const catchUp = (since) => withPeers(scene, machine, ({ ask }) => ask('dexieCatchUp', 'peer', since));
   return { ...built, search, catchUp };
 }

@@ -3,6 +3,8 @@ import { median, percentile, report } from '../report.ts';
 const FRAME_MS = 1000 / 60;
 const p95 = (samples) => samples && percentile(samples, 0.95);
 const seconds = (ms) => ms && ms / 1000;
+const medians = (rounds) =>
+  ['ours', 'peer'].map((side) => rounds?.[0][side] && median(rounds.map((each) => each[side])));
 
 function faster(measure, unit, ours, peer, times) {
   return { measure, unit, ours, peer, target: `${times}x`, met: peer ? peer / ours >= times : undefined };
@@ -14,29 +16,25 @@ function atMost(measure, unit, ours, limit) {
 
 /** `tenth` is the result at a tenth of this size, if that was run. The targets are those set for 100,000 atoms. */
 export function reportSize(size, result, tenth) {
-  const { dexie, search, launches, edits, catchUpMs, dexieCatchUpMs, changeCount } = result;
-  const withCompaction = catchUpMs && catchUpMs + (result.compactionMs * changeCount) / size;
+  const { dexie, search, launches, edits, changeCount } = result;
+  const [browsableMs, dexieMs] = medians(result.firstSyncs);
+  const [catchUpMs, dexieCatchUpMs] = medians(result.catchUps);
+  const withCompaction = catchUpMs && catchUpMs + result.compactionMs * changeCount;
   const [launch, empty] = [median(launches.ours), median(launches.empty)];
   const rows = [
-    faster(
-      'First sync until browsable, beside plain Dexie',
-      's',
-      seconds(result.browsableMs),
-      seconds(dexie?.dexieMs),
-      3,
-    ),
+    faster('First sync until browsable, beside plain Dexie', 's', seconds(browsableMs), seconds(dexieMs), 3),
     faster('The same with 50 ms a request', 's', seconds(result.slowBrowsableMs), seconds(result.slowDexieMs), 3),
     {
       measure: 'The same on loopback, beside RxDB',
       unit: 's',
-      ours: result.rxDbMs && seconds(result.browsableMs),
+      ours: result.rxDbMs && seconds(browsableMs),
       peer: seconds(result.rxDbMs),
     },
     faster(
       'Until searchable, beside Dexie and MiniSearch',
       's',
       seconds(result.searchableMs),
-      dexie && seconds(dexie.dexieMs + dexie.miniSearchMs),
+      dexie && seconds(dexieMs + dexie.miniSearchMs),
       2,
     ),
     { measure: 'Background crawl, from browsable to live', unit: 's', ours: seconds(result.crawlMs) },
@@ -65,7 +63,12 @@ export function reportSize(size, result, tenth) {
     { measure: 'Disk, store and search index', unit: 'MB', ours: result.megabytes },
     ...(tenth
       ? [
-          atMost('Time until browsable, against a tenth of the atoms', 'x', result.browsableMs / tenth.browsableMs, 12),
+          atMost(
+            'Time until browsable, against a tenth of the atoms',
+            'x',
+            browsableMs / medians(tenth.firstSyncs)[0],
+            12,
+          ),
           atMost('Time until searchable, likewise', 'x', result.searchableMs / tenth.searchableMs, 12),
           atMost('Disk, likewise', 'x', result.megabytes / tenth.megabytes, 12),
         ]

@@ -9,13 +9,14 @@ async function openStore(name) {
   return { database, store: new Store(database, head, log) };
 }
 
-/** Compacts a store that no engine has open, and gives how long that took. */
+/** Compacts a store that no engine has open, and gives how long that took and how many rows it freed. */
 export async function compact(name) {
   const { database, store } = await openStore(name);
+  const before = store.catalog.size;
   const start = performance.now();
   await compactIfDue(store, Infinity);
   database.close();
-  return { ms: performance.now() - start, rows: store.catalog.size };
+  return { ms: performance.now() - start, freed: before - store.catalog.size };
 }
 
 /** Takes each step on a new store, and gives what it holds after each. */
@@ -27,7 +28,7 @@ export async function takeSteps(steps) {
     remove: (id) => store.transact(() => store.catalog.findId(id) >= 0 && store.remove(store.catalog.findId(id))),
     commit: () => store.commit(),
     checkpoint: () => store.checkpoint(Infinity),
-    compact: () => wipeGarbage(store),
+    compact: () => wipeGarbage(store).then(() => store.commit()),
     async kill() {
       database.close();
       ({ database, store } = await openStore(name));

@@ -37,6 +37,7 @@ interface Listing {
   floor?: number;
 }
 type Position = (string | number)[];
+const cursorSchema = z.tuple([z.string(), z.array(z.union([z.string(), z.number()]))]);
 
 function listingFor(account: string, { id, src, parent, memberOf, shared, type, updatedSince }: AtomQuery): Listing {
   const keys = ['updated', 'seq'];
@@ -63,9 +64,8 @@ function readCursor({ order, before, after }: AtomQuery, mark: string, keyCount:
   if (misplaced !== undefined)
     throw new Refusal('invalid', '"before" goes with newest first, "after" with order=oldest.');
   if (cursor === undefined) return [];
-  const schema = z.tuple([z.literal(mark), z.array(z.union([z.string(), z.number()]))]);
-  const position = parseJson(Buffer.from(cursor, 'base64url').toString(), schema)?.[1];
-  if (position?.length === 0 || position?.length === keyCount) return position;
+  const [madeFor, position] = parseJson(Buffer.from(cursor, 'base64url').toString(), cursorSchema) ?? [];
+  if (madeFor === mark && (position?.length === 0 || position?.length === keyCount)) return position;
   throw new Refusal('invalid', 'That cursor was not made by this listing and order.');
 }
 
