@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer, webUtils } from 'electron';
+import { contextBridge, ipcRenderer, webFrame, webUtils } from 'electron';
 import { type Bridge, CHANNELS } from '#shared/ipc/bridge.ts';
 
 const bridge: Bridge = {
@@ -7,6 +7,7 @@ const bridge: Bridge = {
   listen(channel, listener) {
     ipcRenderer.on(CHANNELS[channel], (_event, name, payload) => listener(name, payload));
   },
+  releaseMemory: () => webFrame.clearCache(),
   pathOf: (file) => webUtils.getPathForFile(file),
 };
 

@@ -1,8 +1,14 @@
-import { type Session, session } from 'electron';
+import { app, type Session, session } from 'electron';
 import type { Platform } from '../services.ts';
 import { netFetch } from './net-fetch.ts';
 
 const CONNECTIONS_PER_HOST = 6;
+
+/** Must run before the app is ready. A process for the network would cost 20 MB, and a hop for every answer. */
+export function keepNetworkInProcess(): void {
+  const features = [app.commandLine.getSwitchValue('enable-features'), 'NetworkServiceInProcess2'];
+  app.commandLine.appendSwitch('enable-features', features.filter(Boolean).join(','));
+}
 
 const inMemory = (name: string): Session => session.fromPartition(name, { cache: false });
 

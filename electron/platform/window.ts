@@ -66,6 +66,7 @@ export function createAppWindow(profile: string, log: Log): AppWindow {
       minWidth: 720,
       minHeight: 480,
       show: false,
+      paintWhenInitiallyHidden: !hidden,
       autoHideMenuBar: true,
       icon: nativeImage.createFromDataURL(appIcon),
       backgroundColor: nativeTheme.shouldUseDarkColors ? '#0f1013' : '#f4f4f6',

@@ -4,6 +4,7 @@ import { failure, messageOf, success } from '#shared/result.ts';
 import { type Outcome, print } from '../control/outcome.ts';
 import type { Command } from '../control/socket.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import { keepNetworkInProcess } from '../platform/network.ts';
 import { enterProfile, offerRecovery } from '../platform/profile.ts';
 import { registerScheme } from '../platform/protocol.ts';
 import { createShell, type Shell } from '../platform/shell.ts';
@@ -63,6 +64,7 @@ export async function launch(folder: string, options: LaunchOptions): Promise<Ou
     return command ? failure('busy', 'Another launch is using this profile. Try again.') : success('');
   }
   registerScheme();
+  keepNetworkInProcess();
   // Or Electron would first build a menu of its own.
   Menu.setApplicationMenu(null);
   void start(profile, options, command);

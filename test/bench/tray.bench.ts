@@ -29,6 +29,8 @@ test('launch, and rest in the tray', async ({ machine, server, proxy }) => {
     JSON.parse((await sendCommand(machine.profile, { name: 'status' }))?.value ?? '{}').replica;
   const untilLive = () => expect.poll(replica, { timeout: 900_000 }).toMatchObject({ state: 'live', atoms: ATOMS });
 
+  // The first GTK program on a display loads its graphics driver, 25 MB that no later one does.
+  await (await spawnEmptyWindow(machine)).quit();
   const first = spawnApp(machine, options);
   await untilLive();
   const afterSync = await whileIdle(first, proxy);

@@ -1,7 +1,7 @@
 import { app, BrowserWindow } from 'electron';
 import { createRelay } from '#electron/connections/relay.ts';
 import { createTransport } from '#electron/connections/transport.ts';
-import { createNetwork } from '#electron/platform/network.ts';
+import { createNetwork, keepNetworkInProcess } from '#electron/platform/network.ts';
 import { enterProfile } from '#electron/platform/profile.ts';
 import { APP_ORIGIN, registerScheme, serveApp } from '#electron/platform/protocol.ts';
 
@@ -9,6 +9,7 @@ import { APP_ORIGIN, registerScheme, serveApp } from '#electron/platform/protoco
 
 enterProfile(process.argv[process.argv.indexOf('--profile') + 1]);
 registerScheme();
+keepNetworkInProcess();
 app.whenReady().then(() => {
   const relay = createRelay();
   const { fetchFor } = createNetwork();
