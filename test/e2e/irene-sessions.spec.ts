@@ -178,3 +178,20 @@ test('a user signs in to an agent by emailed code, and a newcomer gets a real ap
   await button('hello.txt').click();
   await expect(page.getByRole('dialog')).toContainText('Hello from Worklyn Companion');
 });
+
+test('deleting a session erases the edits to a reply that was to be run as an errand', async ({ irene, start }) => {
+  const session = irene.addSession('Plans');
+  addHistory(session, 1);
+  const { page, button, log } = await start(session);
+  const stored = () => page.evaluate(() => JSON.stringify(localStorage));
+  await log.getByText('Answer 0.').hover();
+  await button('Run as an errand…').click();
+  await page.getByLabel('Prompt').fill('An edited reply');
+  await page.keyboard.press('Escape');
+  expect(await stored()).toContain('An edited reply');
+
+  await button('Session actions').click();
+  await page.getByRole('menuitem', { name: 'Delete' }).click();
+  await button('Delete').click();
+  await expect.poll(stored).not.toContain('An edited reply');
+});

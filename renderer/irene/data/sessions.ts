@@ -1,5 +1,6 @@
 import { orderBy, pick } from 'es-toolkit';
 import { create } from 'zustand';
+import { eraseDraftsUnder } from '#renderer/app/use-draft.ts';
 import { call } from '#shared/ipc/client.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
 import type { Session } from '#shared/irene/wire.ts';
@@ -66,6 +67,7 @@ async function cacheChanged(list: SessionList, isWanted: () => boolean): Promise
 export async function deleteSession(session: SessionRef): Promise<Result> {
   const deleted = await call('irene.deleteSession', session);
   if (!deleted.ok) return deleted;
+  eraseDraftsUnder(keyOf(session));
   await Promise.all([eraseTranscripts([session]), ifPossible(cache.drafts.delete(keyOf(session)))]);
   void refreshSessions(session.agentId);
   return deleted;
@@ -75,5 +77,6 @@ export async function removeAgent(agentId: string): Promise<void> {
   refreshes.delete(agentId);
   await call('irene.remove', agentId);
   useSessionLists.setState({ [agentId]: {} });
+  eraseDraftsUnder(agentId);
   await eraseAgent(agentId);
 }
