@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { type CSSProperties, memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { CopyButton } from '../copy-button.tsx';
 import styles from './code-block.module.css';
@@ -58,7 +59,7 @@ export const CodeBlock = memo(function CodeBlock({
   const [firstCount] = useState(chunks.length);
   const arrivingFrom = Math.max(firstCount, chunks.length - 2);
   return (
-    <div className={styles.block}>
+    <div className={clsx(styles.block, !label && styles.unlabelled)}>
       <div className={styles.header}>
         <span>{label}</span>
         <CopyButton text={code} label="Copy code" />
