@@ -34,3 +34,5 @@ jobs:
           name: worklyn-companion-${{ runner.os }}
           path: release/worklyn-companion-*
       - run: npm test
+      - run: npm run test:package
+        if: runner.os == 'Linux'
