@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { method } from './method.ts';
 
-export const replicaStatusSchema = z.object({
+const replicaStatusSchema = z.object({
   /** `live` once nothing is left to read. */
   state: z.enum(['loading', 'live', 'offline']),
   atoms: z.int(),
