@@ -20,6 +20,7 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
   const handlers = new Map<string, (input: never) => unknown>();
   const states = new Map<string, () => unknown>();
   const changed = new Set<string>();
+  let isListening = false;
 
   function checkSender({ senderFrame }: IpcMainInvokeEvent): void {
     if (senderFrame !== page()?.mainFrame || senderFrame.origin !== APP_ORIGIN) {
@@ -34,6 +35,7 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
 
   ipcMain.handle(CHANNELS.snapshot, async (event) => {
     checkSender(event);
+    isListening = true;
     asked.resolve();
     await started.promise;
     return Object.fromEntries([...states].map(([name, read]) => [name, read()]));
@@ -62,8 +64,13 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
     startAnswering: started.resolve,
     handle: (name, handler) => void handlers.set(name, handler),
     emit(name, payload) {
-      sendChangedStates();
-      page()?.send(CHANNELS.event, name, payload);
+      const send = (): void => {
+        sendChangedStates();
+        page()?.send(CHANNELS.event, name, payload);
+      };
+      // Unlike the rest, these two are not news that a page reads for itself once it has loaded.
+      if (!isListening && (name === 'app.navigate' || name === 'app.quitting')) void asked.promise.then(send);
+      else send();
     },
     publish(name, store) {
       const markChanged = (): void => {

@@ -16,8 +16,9 @@ export function createLifecycle(confirm: Desktop['confirm'], log: Log): AppLifec
   let asking = false;
 
   const quitNow = once(async (code = 0) => {
-    for (const step of steps.toReversed()) {
-      await withTimeout(async () => step(), STEP_LIMIT_MS).catch((thrown) =>
+    // A launch that is still under way adds steps meanwhile.
+    while (steps.length > 0) {
+      await withTimeout(async () => steps.pop()?.(), STEP_LIMIT_MS).catch((thrown) =>
         log.error('quit step failed', factsOf(thrown)),
       );
     }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { once } from 'es-toolkit';
+import { noop, once } from 'es-toolkit';
 import type { Log } from '../services.ts';
 
 const ROTATE_AT_BYTES = 2 ** 20;
@@ -20,6 +20,6 @@ export function openLog(profile: string): Log {
   const at =
     (level: keyof Log): Log[keyof Log] =>
     (event, facts) =>
-      void load().then((electronLog) => electronLog[level](event, JSON.stringify(facts) ?? ''));
+      void load().then((electronLog) => electronLog[level](event, JSON.stringify(facts) ?? ''), noop);
   return { info: at('info'), warn: at('warn'), error: at('error') };
 }

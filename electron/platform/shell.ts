@@ -33,6 +33,8 @@ export interface Shell extends Platform {
   present(): void;
   /** Opens a window that stays hidden and runs the replica alone. */
   openReplicaOnly(): void;
+  /** The launch has failed: hides a window that would otherwise look like the running app. */
+  withdraw(thrown: unknown): void;
   quitNow(code: number): void;
 }
 
@@ -61,6 +63,13 @@ export function createShell(profile: string, launchKind: string): Shell {
   ipc.handle('app.showLogs', () => desktop.showInFileManager(logFile(profile)));
   ipc.handle('app.copy', (text) => clipboard.writeText(text));
   ipc.handle('app.quit', () => app.quit());
+
+  // A second launch can come before the window.
+  let isAskedToShow = false;
+  const askToShow = (): void => {
+    isAskedToShow = true;
+  };
+  app.on('second-instance', askToShow);
 
   let onPageSaved = noop;
   ipc.handle('app.readyToQuit', () => onPageSaved());
@@ -106,7 +115,7 @@ export function createShell(profile: string, launchKind: string): Shell {
     },
     present() {
       log.info('started', { version: about.version, electron: process.versions.electron });
-      openWindow({ hidden: true });
+      openWindow({ hidden: !isAskedToShow });
       ipc.startAnswering();
       lifecycle.onQuit(letPageSave);
       // Making these takes the main thread, which the page needs for its files and its first state.
@@ -115,11 +124,15 @@ export function createShell(profile: string, launchKind: string): Shell {
         installApplicationMenu(desktop);
         tray.show();
       });
-      app.on('second-instance', window.show).on('activate', window.show);
+      app.off('second-instance', askToShow).on('second-instance', window.show).on('activate', window.show);
     },
     openReplicaOnly() {
       openWindow({ hidden: true, query: '?replica-only' });
       ipc.startAnswering();
+    },
+    withdraw(thrown) {
+      log.error('not started', factsOf(thrown));
+      window.current()?.hide();
     },
     quitNow: lifecycle.quitNow,
   };

@@ -43,6 +43,7 @@ async function start(profile: string, options: LaunchOptions, command: Command |
     await (command ? runAlone(shell, options, command) : runApp(shell, options));
   } catch (thrown) {
     console.error(messageOf(thrown));
+    shell?.withdraw(thrown);
     if (!command && !options.headless) await offerRecovery(thrown);
     if (shell) shell.quitNow(1);
     else app.exit(1);

@@ -5,7 +5,9 @@ const root = document.getElementById('root') as HTMLElement;
 /** A launch with other options may show another account, and another release has other class names. */
 const fitsOnly = `${location.search} ${document.querySelector('link[rel=stylesheet]')?.getAttribute('href')}\n`;
 
+/** A scrolled screen is not kept, since the next launch opens at the top. */
 export function keepPicture(): void {
+  if ([...root.querySelectorAll('main *')].some(({ scrollTop }) => scrollTop > 0)) return;
   const copy = root.querySelector('main')?.parentElement?.cloneNode(true) as HTMLElement;
   copy.inert = true;
   for (const dialog of copy.querySelectorAll('dialog')) dialog.remove();

@@ -15,8 +15,12 @@ interface FirstScreen {
 
 const keyOf = (workspaceId: string): string => `first-screen-v1:${workspaceId}`;
 
+/** The next launch of this kind opens it again, whichever the user has switched to. */
+let launchedOnId: string | undefined;
+
 /** It is taken out of storage as it is read, so that a start after a crash never finds an old one. */
 const takeFirstScreen = memoize((workspaceId: string): FirstScreen => {
+  launchedOnId ??= workspaceId;
   const [, stored] = attempt(() => JSON.parse(localStorage.getItem(keyOf(workspaceId)) ?? ''));
   localStorage.removeItem(keyOf(workspaceId));
   return stored ?? {};
@@ -28,7 +32,11 @@ export function firstRoute(workspaceId: string): string | undefined {
 }
 
 /** Gives `answer`, or until the first answer comes, what this query showed at the last quit. */
-export function useFirstScreen(query: ListQuery, answer: ListWindow | undefined): ListWindow | undefined {
+export function useFirstScreen(
+  query: ListQuery,
+  answer: ListWindow | undefined,
+  isFiltered = false,
+): ListWindow | undefined {
   const { id: workspaceId } = useWorkspace();
   const first = takeFirstScreen(workspaceId);
   const hasAnswer = answer !== undefined;
@@ -38,7 +46,7 @@ export function useFirstScreen(query: ListQuery, answer: ListWindow | undefined)
     const route = location.hash.slice(1);
     if (!list || list.offset > 0 || list.atoms.some(({ expiresAt }) => expiresAt)) return;
     localStorage.setItem(keyOf(workspaceId), JSON.stringify({ route, query: JSON.stringify(query), list }));
-    keepPicture();
+    if (workspaceId === launchedOnId && !isFiltered) keepPicture();
   });
   useEffect(() => beforeQuit(() => save()), []);
   useEffect(() => {

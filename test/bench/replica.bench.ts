@@ -7,7 +7,7 @@ import { buildLab } from '../support/replica-lab/lab.ts';
 import { startWorklynServer } from '../support/worklyn-server.ts';
 import * as ours from './replica/ours.ts';
 import { measureDexie, withPeers } from './replica/peers.ts';
-import { timeChanges, timeLaunch, timeListOpenings } from './replica/screens.ts';
+import { timeChanges, timeLaunch } from './replica/screens.ts';
 import { reportSize } from './replica/table.ts';
 
 // `REPLICA_SIZES=20000` chooses the sizes; `REPLICA_PEERS=off` leaves the peers out.
@@ -64,7 +64,7 @@ async function measure(scene) {
   const isFull = size <= LARGEST_FULL_RUN;
   const hasPeers = isFull && process.env.REPLICA_PEERS !== 'off';
   const result = isFull ? await measureFirstSyncs(scene, { hasPeers }) : {};
-  const earlier = isFull ? await measureEarlierRounds(scene, { hasPeers }) : [];
+  const earlier = await measureEarlierRounds(scene, { hasPeers });
   const dexie = hasPeers ? await measureDexie(scene, QUERIES) : undefined;
 
   const machine = scene.newMachine();
@@ -82,10 +82,11 @@ async function measure(scene) {
     result.changes = await timeChanges(app, server, own.filter(({ type }) => type === 'note').slice(0, 40));
   }
   scene.proxy.setOffline(true);
-  result.lists = await timeListOpenings(app, 5);
+  await ours.showAll(app, 'main li[data-index] a');
   await app.quit();
 
   result.launches = await ours.launches(scene, machine, scene.newMachine());
+  result.lists = await ours.listsAfterRestart(scene, machine);
   await ours.inLab(scene, machine, shownId, async (lab) => {
     result.search = await ours.searches(lab, QUERIES);
     if (!isFull) return;

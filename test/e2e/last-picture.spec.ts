@@ -9,7 +9,7 @@ async function pictureAfterReload({ page, electron, rows }, { saves = true, sear
     await electron.evaluate(({ BrowserWindow }) =>
       BrowserWindow.getAllWindows()[0].webContents.send('event', 'app.quitting'),
     );
-    await page.waitForFunction(() => localStorage.getItem('last-picture-v1'));
+    await page.waitForFunction(() => Object.keys(localStorage).some((key) => key.startsWith('first-screen')));
   }
   if (search) await page.evaluate((query) => history.replaceState(null, '', query + location.hash), search);
   await page.reload();
@@ -41,6 +41,9 @@ test('the list at quit is painted first, once, and only by a launch of the same 
   expect(await pictureAfterReload(app)).toEqual(onScreen);
   expect(await pictureAfterReload(app, { saves: false })).toBeNull();
   expect(await pictureAfterReload(app, { search: '?launch=another' })).toBeNull();
+
+  await app.main.getByLabel('Status').selectOption('any');
+  expect(await pictureAfterReload(app)).toBeNull();
 
   await app.quit();
   await expect((await open()).heading).toHaveText('Tasks');

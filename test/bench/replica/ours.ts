@@ -6,7 +6,7 @@ import { worklynEnv } from '../../support/app.ts';
 import { launchLab } from '../../support/replica-lab/lab.ts';
 import { spawnAppWithPage, spawnEmptyWindow } from '../processes.ts';
 import { measureSearch, megabytesOnDisk, whenStatus } from './measure.ts';
-import { addPaintClock, timeEdits, timeLaunch, watchLongTasks } from './screens.ts';
+import { addPaintClock, timeEdits, timeLaunch, timeListOpenings, watchLongTasks } from './screens.ts';
 
 const PENDING_EDITS = 5000;
 const LAUNCHES = 7;
@@ -15,16 +15,22 @@ export const appOptions = ({ proxy, server }) => ({ env: worklynEnv(proxy.url, s
 export const untilReplica = (app, wanted) => whenStatus(async () => (await app.status()).replica, wanted);
 const isCrawl = ({ query }) => ['parent', 'memberOf', 'id'].some((name) => query.has(name));
 
+export async function showAll({ page, go }, selector = 'main h1') {
+  await addPaintClock(page);
+  await page.evaluate(() => painted(() => document.querySelector('main h1')));
+  await go('/list/all');
+  const isShown = (also) =>
+    painted(() => document.querySelector('main h1')?.textContent === 'All' && document.querySelector(also));
+  await page.evaluate(isShown, selector);
+}
+
 /** The real app, with the list of all atoms on screen. The clock starts with its first request for the feed. */
 export async function firstSync(scene, machine) {
   const { proxy, size } = scene;
   const { promise: until, resolve } = Promise.withResolvers();
   const release = proxy.inject('GET /sync', { kind: 'delay', until });
   const app = await spawnAppWithPage(machine, appOptions(scene));
-  await addPaintClock(app.page);
-  await app.page.evaluate(() => painted(() => document.querySelector('main h1')));
-  await app.go('/list/all');
-  await app.page.evaluate(() => painted(() => document.querySelector('main h1')?.textContent === 'All'));
+  await showAll(app);
   const longTasks = await watchLongTasks(app.page);
   proxy.requests.length = 0;
   release();
@@ -82,6 +88,16 @@ export async function launches(scene, machine, emptyMachine) {
     samples.answered.push(performance.now() - app.startedAt);
     await app.quit();
   }
+  scene.proxy.setOffline(false);
+  return samples;
+}
+
+export async function listsAfterRestart(scene, machine) {
+  scene.proxy.setOffline(true);
+  const { app } = await timeLaunch(machine, appOptions(scene));
+  await untilReplica(app, { state: 'offline' });
+  const samples = await timeListOpenings(app, 5);
+  await app.quit();
   scene.proxy.setOffline(false);
   return samples;
 }
