@@ -129,6 +129,8 @@ export function startSession(store: Store, options: SessionOptions): Session {
     });
     await compactIfDue(store, retiredCount);
     await store.commit();
+    // A `live` that came while the compaction was unsaved has been held back.
+    publish();
     view.rest();
   }
   const upkeep = throttle(() => keepUp().catch(onFault), timings.upkeepMs, { signal, edges: ['trailing'] });

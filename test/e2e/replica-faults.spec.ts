@@ -200,6 +200,20 @@ test('a long catch-up is paged, and compaction frees what it replaced', async ({
   expect(held).toEqual(held.map(({ id }) => ({ ...rig.server.atom(id), role: 'owner' })));
 });
 
+test('the drafts of a text that is saved again and again do not pile up on disk', async ({ rig }) => {
+  rig.server.seed(notes(100));
+  await rig.start();
+  await rig.untilLive();
+  for (let draft = 1; draft <= 5; draft++) {
+    rig.server.write([rename('essay', `Draft ${draft}`)]);
+    await rig.untilLive();
+  }
+  await expect.poll(async () => (await rig.storedText()).match(/Draft \d/g), OFTEN).toEqual(['Draft 5']);
+  await rig.kill();
+  await rig.start();
+  expect([await nameOf(rig, 'essay'), (await rig.list()).total]).toEqual(['Draft 5', 101]);
+});
+
 const DAMAGE = {
   'lost records': (database) => database.transaction('segments', 'readwrite').objectStore('segments').clear(),
   'a lost log': (database) => database.transaction('log', 'readwrite').objectStore('log').clear(),

@@ -8,8 +8,14 @@ const MAX_GARBAGE_PER_ATOM = 1.5;
 const MIN_GARBAGE_ROWS = 500;
 const MIN_LOG_ENTRIES = 50;
 
-/** Only from segments that are half garbage or more: rewriting the others would cost more than it frees. */
-function serialsWorthWiping(catalog: Catalog): number[] {
+type IsWorthWiping = (garbage: number, live: number) => boolean;
+
+/** Rewriting any other segment would cost more than it frees. */
+const isMostlyGarbage: IsWorthWiping = (garbage, live) => garbage >= live;
+/** Each save of a long text leaves one such. They are few in rows but not in bytes, and need no rewriting. */
+const isAllGarbage: IsWorthWiping = (_garbage, live) => live === 0;
+
+function serialsToWipe(catalog: Catalog, isWorthWiping: IsWorthWiping): number[] {
   const { serial } = catalog.rows;
   const serials: number[] = [];
   for (let row = 0; row < catalog.size; ) {
@@ -19,14 +25,14 @@ function serialsWorthWiping(catalog: Catalog): number[] {
       if (catalog.has(row, Flag.live)) live++;
       else if (!catalog.has(row, Flag.wiped)) garbage.push(serial[row]!);
     }
-    if (garbage.length >= live) serials.push(...garbage);
+    if (isWorthWiping(garbage.length, live)) serials.push(...garbage);
   }
   return serials;
 }
 
-/** Leaves fewer replaced versions on disk than there are atoms. It works in steps that leave room for other work. */
-export async function wipeGarbage(store: Store): Promise<void> {
-  const serials = await store.transact(() => serialsWorthWiping(store.catalog));
+/** By default, leaves fewer replaced versions on disk than there are atoms. Its steps leave room for other work. */
+export async function wipeGarbage(store: Store, isWorthWiping = isMostlyGarbage): Promise<void> {
+  const serials = await store.transact(() => serialsToWipe(store.catalog, isWorthWiping));
   for (const step of chunk(serials, WIPES_PER_COMMIT)) {
     await store.transact(() => {
       for (const row of step.map((serial) => store.catalog.findSerial(serial))) if (row >= 0) store.wipe(row);
@@ -43,7 +49,7 @@ export async function compactIfDue(store: Store, forgetUntil: number): Promise<v
   const { catalog } = store;
   const retired = catalog.where((row) => !catalog.has(row, Flag.live)).length;
   const isWasteful = retired >= Math.max(MIN_GARBAGE_ROWS, MAX_GARBAGE_PER_ATOM * (catalog.size - retired));
-  if (isWasteful) await wipeGarbage(store);
+  if (retired > 0) await wipeGarbage(store, isWasteful ? isMostlyGarbage : isAllGarbage);
   if (isWasteful || store.committed.logLength > MIN_LOG_ENTRIES + catalog.size / 2000)
     await store.checkpoint(forgetUntil);
 }
