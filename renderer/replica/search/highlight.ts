@@ -6,6 +6,8 @@ const SNIPPET_CHARACTERS = 160;
 const LEAD_CHARACTERS = 40;
 /** A long text is searched piece by piece, since folding with positions is slow. */
 const PIECE_CHARACTERS = 1000;
+/** Marks are taken only from this much on each side of a match: all of a long text would stall each keystroke. */
+const CONTEXT_CHARACTERS = 2000;
 
 const graphemes = new Intl.Segmenter();
 
@@ -37,27 +39,43 @@ export function highlight(text: string, terms: readonly Term[]): Highlighted {
   return { text, ranges };
 }
 
-function firstMatch(text: string, terms: readonly Term[]): number {
+/** A space a little before `at`, so that a cut there leaves the end of no word to pass for a beginning. */
+function cutBefore(text: string, at: number): number {
+  const from = Math.max(0, at - LEAD_CHARACTERS);
+  return from > 0 ? from + Math.max(0, text.slice(from, at).search(/\s/)) : 0;
+}
+
+function firstMatch(text: string, terms: readonly Term[]): number | undefined {
   for (let start = 0; start < text.length; start += PIECE_CHARACTERS) {
     // Pieces reach from a space to well past the next piece's start, so no word is cut where it counts.
-    const from = Math.max(text.lastIndexOf(' ', start), start - LEAD_CHARACTERS, 0);
+    const from = cutBefore(text, start);
     const piece = text.slice(from, start + PIECE_CHARACTERS + SNIPPET_CHARACTERS);
     const folded = fold(piece);
     if (terms.some((term) => !findTerm(folded, term).next().done)) {
       return from + (highlight(piece, terms).ranges[0]?.[0] ?? 0);
     }
   }
-  return 0;
+  return undefined;
 }
+
+const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** One line of `content` around its first match, without Markdown's marks. */
 export function snippetOf(content: string, terms: readonly Term[]): Highlighted {
-  const text = withoutMarks(content).replace(/\s+/g, ' ').trim();
-  const match = firstMatch(text, terms);
+  const found = firstMatch(content, terms);
+  const [from, to] = [cutBefore(content, (found ?? 0) - CONTEXT_CHARACTERS), (found ?? 0) + CONTEXT_CHARACTERS];
+  const context = content.slice(from, to).toWellFormed();
+  const plain = oneLine(withoutMarks(context));
+  // A match in a link's address would leave with the marks.
+  const text = found !== undefined && firstMatch(plain, terms) === undefined ? oneLine(context) : plain;
+  const match = firstMatch(text, terms) ?? 0;
   const boundary = (at: number): number => graphemes.segment(text).containing(at)?.index ?? text.length;
   const wordStart = text.indexOf(' ', match - LEAD_CHARACTERS) + 1;
   const lead = wordStart > 0 && wordStart <= match ? wordStart : boundary(match - LEAD_CHARACTERS / 2);
   const start = match <= LEAD_CHARACTERS ? 0 : lead;
   const end = boundary(start + SNIPPET_CHARACTERS);
-  return highlight(`${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`, terms);
+  const [before, after] = [from + start > 0, end < text.length || to < content.length].map((isCut) =>
+    isCut ? '…' : '',
+  );
+  return highlight(`${before}${text.slice(start, end)}${after}`, terms);
 }

@@ -6,17 +6,17 @@ import { findTerm, fold, type Term, termsOf } from './fold.ts';
 import { highlight, snippetOf } from './highlight.ts';
 import type { Indexer } from './indexer.ts';
 
-const foldedTexts = new WeakMap<ShownAtom, { name: string; all: string }>();
+const foldedTexts = new WeakMap<ShownAtom, string>();
 
-/** Where an atom has all the terms. Atoms with pending edits are not in the index, and are matched here. */
-function placeOfMatch(atom: ShownAtom, terms: readonly Term[]): 'name' | 'all' | undefined {
-  let folded = foldedTexts.get(atom);
-  if (!folded) {
-    const name = fold(atom.name ?? '');
-    folded = { name, all: `${name} ${fold(atom.content ?? '')}` };
-    foldedTexts.set(atom, folded);
-  }
-  return (['name', 'all'] as const).find((place) => terms.every((term) => !findTerm(folded[place], term).next().done));
+function hasAll(folded: string, terms: readonly Term[]): boolean {
+  return terms.every((term) => !findTerm(folded, term).next().done);
+}
+
+/** Atoms with pending edits are not in the index, and are matched here. */
+function isMatch(atom: ShownAtom, terms: readonly Term[]): boolean {
+  const folded = foldedTexts.get(atom) ?? fold(`${atom.name ?? ''} ${atom.content ?? ''}`);
+  foldedTexts.set(atom, folded);
+  return hasAll(folded, terms);
 }
 
 export async function search(view: View, indexer: Indexer, { text, types, limit }: SearchQuery): Promise<SearchHit[]> {
@@ -40,9 +40,9 @@ export async function search(view: View, indexer: Indexer, { text, types, limit 
   }
 
   const pending = (await view.look(({ pendingAtoms }) => pendingAtoms())).filter(
-    (atom) => atom.type !== SECRET_TYPE && (types?.includes(atom.type) ?? true) && placeOfMatch(atom, terms),
+    (atom) => atom.type !== SECRET_TYPE && (types?.includes(atom.type) ?? true) && isMatch(atom, terms),
   );
-  const hasNameMatch = (atom: ShownAtom): boolean => placeOfMatch(atom, terms) === 'name';
+  const hasNameMatch = ({ name = '' }: ShownAtom): boolean => hasAll(fold(name), terms);
   return uniqBy([...pending, ...indexed], ({ id }) => id)
     .sort((a, b) => Number(hasNameMatch(b)) - Number(hasNameMatch(a)))
     .slice(0, limit)

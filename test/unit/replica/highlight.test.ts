@@ -32,11 +32,34 @@ test.each([
   ['See [the *plan*](https://a.example/b) and ![a chart](c.png)', 'See the plan and a chart'],
   ['| Plan | Cost |\r\n|:--|--:|\r\n| ~~A~~ | __9__ |', 'Plan Cost A 9'],
   ['**A *bold* plan**, 明天**会议**, \\*kept\\* and `**code**`', 'A bold plan, 明天会议, *kept* and **code**'],
-  ['#plan in C# is 2 * 3 * 4, a | b, my_own_name, -5 or C:\\Users', undefined],
+  ['#plan in C# is 2 * 3 * 4, 2*3*4, 2**3**4, a | b, my_own_name, -5 or C:\\Users', undefined],
 ])('the snippet of %j has no Markdown marks', (content, plain = content) => {
   const snippet = snippetOf(content, termsOf('plan'));
   expect([snippet.text, marked(snippet)[0].toLowerCase()]).toEqual([plain, 'plan']);
 });
+
+test.each([
+  ['roadmap', 'See [the plan](https://a.example/roadmap)'],
+  ['python', 'Run this:\n```python\nprint(1)\n```'],
+])('the snippet for %s keeps the marks that the match would leave with', (query, content) => {
+  expect(marked(snippetOf(`${'Some words. '.repeat(50)}\n${content}`, termsOf(query)))).toEqual([query]);
+});
+
+test('a snippet from the middle of a long text says that there is more on both sides', () => {
+  const blank = '\n'.repeat(10_000);
+  expect(snippetOf(`Before${blank}The **plan**${blank}After`, termsOf('plan')).text).toBe('…The plan…');
+});
+
+test.each(['char *s, *t, _u; ', '明天的记录，'])(
+  'a page of hits with 4 MB of %j each does not stall a search',
+  (unit) => {
+    const filler = unit.repeat(2 ** 22 / Buffer.byteLength(unit));
+    const start = performance.now();
+    for (let hit = 0; hit < 30; hit++) expect(marked(snippetOf(`plan ${filler}`, termsOf('plan')))).toEqual(['plan']);
+    expect(marked(snippetOf(`${filler} plan`, termsOf('plan')))).toEqual(['plan']);
+    expect(performance.now() - start).toBeLessThan(3000);
+  },
+);
 
 test.each(['*a ', '_a ', '[', '[a](', '> ', ' ', '-', '|', '`a\n'])(
   'a long run of %j does not stall a snippet',
