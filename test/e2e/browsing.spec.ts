@@ -248,3 +248,42 @@ test('a list of a million rows reaches its end, and the wheel skips none', async
   await scroller.evaluate((element) => element.scrollTo({ top: element.scrollHeight }));
   await expect(row(1_000_000)).toBeInViewport({ ratio: 1 });
 });
+
+test('edits made during the first sync show once, and no later page takes them back', async ({
+  open,
+  server,
+  proxy,
+}) => {
+  const old = (_, at) => ({ id: `old-${at}`, type: 'note', name: 'Old', created: TIME, updated: TIME });
+  server.seed(Array.from({ length: 3000 }, old));
+  server.write([atom('task', 'task', { name: 'Task', status: 'todo' })]);
+  // After the newest page, each waits to be let through.
+  const held = [];
+  let isHolding = true;
+  proxy.addRule(({ path, query }) => {
+    const isLaterPage = path === '/atoms' && (query.has('before') || query.has('order'));
+    return isHolding && isLaterPage ? { kind: 'delay', until: new Promise((pass) => held.push(pass)) } : undefined;
+  });
+  const { page, section, field, syncState, openAtom } = await open(/Syncing, [1-9]/);
+  await openAtom('task');
+  const subtasks = section('Subtasks').getByRole('link');
+  await page.evaluate(() => {
+    globalThis.counts = [];
+    const count = () => globalThis.counts.push(document.querySelectorAll('main section a[href*="/atom/"]').length);
+    new MutationObserver(count).observe(document.body, { childList: true, subtree: true });
+  });
+  const names = ['One', 'Two', 'Three', 'Four', 'Five'];
+  for (const name of names) {
+    await field('Add a subtask').fill(name);
+    held.shift()?.();
+    await page.keyboard.press('Enter');
+    await expect(subtasks.last()).toContainText(name);
+  }
+  await expect(syncState).toHaveText(/Syncing/);
+  isHolding = false;
+  for (const pass of held) pass();
+  await expect(syncState).toHaveText('Live');
+  await expect(subtasks).toContainText(names);
+  const counts = await page.evaluate(() => globalThis.counts);
+  expect([counts, counts.at(-1)]).toEqual([counts.toSorted((a, b) => a - b), names.length]);
+});
