@@ -1,3 +1,4 @@
+import { upperFirst } from 'es-toolkit';
 import type { Check } from '#shared/ipc/app.ts';
 import { OPENING_STATUS, type ReplicaStatus } from '#shared/ipc/replica.ts';
 import type { Workspaces } from '../connections/workspace.ts';
@@ -10,7 +11,7 @@ export interface ReplicaServices {
 }
 
 function checkOf({ state, atoms, problem, setAside }: ReplicaStatus): Check {
-  const held = `${state}, ${atoms.toLocaleString('en')} atoms`;
+  const held = `${upperFirst(state)}, with ${atoms.toLocaleString('en')} ${atoms === 1 ? 'item' : 'items'}`;
   const malformed = setAside > 0 ? `, ${setAside} malformed ones set aside` : '';
   return {
     name: 'Offline copy',

@@ -12,7 +12,7 @@ import { iconOf } from '../model/icons.ts';
 import { isSample } from '../model/metadata.ts';
 import { atomRoute } from '../model/route.ts';
 import { isDone, statusLabel } from '../model/status.ts';
-import { firstLine, inWords, titleOf } from '../model/title.ts';
+import { inWords, previewOf, titleOf } from '../model/title.ts';
 import { useReplica } from '../use-replica.ts';
 import { useToday } from '../use-today.ts';
 import styles from './list.module.css';
@@ -64,7 +64,7 @@ export const AtomRow = memo(
         onKeyDown={onKeyDown}
         leading={isTask ? <TickBox task={atom} /> : <Icon role="img" aria-label={inWords(atom.type)} />}
         title={<span className={isDone(atom) ? styles.done : undefined}>{titleOf(atom)}</span>}
-        detail={atom.name?.trim() && firstLine(atom.content)}
+        detail={atom.name?.trim() && previewOf(atom.content)}
         trailing={
           <>
             {isSample(atom) && <Badge>Sample</Badge>}

@@ -15,6 +15,11 @@ export function firstLine(text = ''): string {
   return line.trim().slice(0, MAX_LINE_LENGTH).toWellFormed();
 }
 
+/** The line shown beside a title. A heading says little there, so the text under it comes first. */
+export function previewOf(content = ''): string {
+  return firstLine(content.slice(0, 5 * MAX_LINE_LENGTH).replace(/^#{1,6} .*/gm, '')) || firstLine(content);
+}
+
 /** Never empty. */
 export function titleOf({ type, name, content }: Pick<Atom, 'type' | 'name' | 'content'>): string {
   const fromContent = (): string => (type === 'secret' ? '' : firstLine(content));

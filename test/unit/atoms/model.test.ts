@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { dayOf, daysBetween, dueDateOf, formatDue } from '#renderer/atoms/model/due.ts';
 import { atomIdIn, atomRoute } from '#renderer/atoms/model/route.ts';
-import { titleOf } from '#renderer/atoms/model/title.ts';
+import { previewOf, titleOf } from '#renderer/atoms/model/title.ts';
 import { readInvite } from '#renderer/atoms/share/invite-link.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -17,6 +17,10 @@ describe('titles', () => {
     [{ type: 'crib_note' }, 'Untitled crib note'],
     [{ type: 'secret', content: 'swordfish' }, 'Untitled secret'],
   ])('%j is "%s"', (atom, title) => expect(titleOf(atom)).toBe(title));
+
+  test('a preview is a heading only when there is nothing else', () => {
+    expect(['## Goal\r\n\r\nShip **soon**', '# Goal'].map(previewOf)).toEqual(['Ship soon', 'Goal']);
+  });
 
   test('any content gives one short, well-formed line', () => {
     fc.assert(
