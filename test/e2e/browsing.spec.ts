@@ -40,7 +40,7 @@ test('every list and view works offline after a restart', async ({ open, server,
   await test.step('lists', async () => {
     const lists = {
       Today: ['Late', 'Step'],
-      Notes: ['Handbook', 'PlanGoal'],
+      Notes: ['Handbook', 'PlanShip early.'],
       Projects: ['Site'],
       People: ['Designer'],
       Conversations: ['Chat'],

@@ -21,7 +21,7 @@ test('it syncs while closed to the tray and after a crash, and exports offline w
   const app = await signIn();
   await untilReplica(app, { state: 'live', atoms: 1221, cursor: server.head() });
   const doctor = await sendCommand(machine.profile, { name: 'doctor' });
-  expect(doctor.value ?? doctor.error).toMatch(/ok +Offline copy: live, 1,221 atoms/);
+  expect(doctor.value ?? doctor.error).toMatch(/ok +Offline copy: Live, with 1,221 items/);
 
   await app.onWindow('close');
   server.write([note('hidden', 'Written while hidden')]);
