@@ -21,6 +21,7 @@ const LONGEST_EXPIRY_WAIT_MS = 600_000;
 const QUIET_NOTICES = 3;
 /** More are a page of a catch-up, which the screen should not slow by drawing each one. */
 const MAX_CHANGES_SHOWN_AT_ONCE = 100;
+const CATCH_UP_REDRAW_MS = 1000;
 
 export interface Timings extends SyncTimings {
   /** The least time between two notices of status, or of what listings have brought. */
@@ -68,8 +69,16 @@ export function startSession(store: Store, options: SessionOptions): Session {
   let awaitsFirstIndex = store.progress.indexedAt < 0;
   let quietNotices = 0;
   let expiryTimer: ReturnType<typeof setTimeout> | undefined;
+  let holdTimer: ReturnType<typeof setTimeout> | undefined;
+
+  function endHold(): void {
+    clearTimeout(holdTimer);
+    holdTimer = undefined;
+    announceChange();
+  }
 
   function announceChange(): void {
+    if (holdTimer) return;
     if (announcedVersion !== store.version) onNotice({ type: 'change' });
     announcedVersion = store.version;
   }
@@ -150,11 +159,15 @@ export function startSession(store: Store, options: SessionOptions): Session {
     store,
     isMadeHere: (id) => edits.creates(id),
     onAtHead: releaser.onAtHead,
-    onCaughtUp: publish.flush,
+    onCaughtUp() {
+      if (holdTimer) endHold();
+      publish.flush();
+    },
     onProgress(batch) {
       if (signal.aborted) return;
       if (batch) {
-        if (batch.changes.length <= MAX_CHANGES_SHOWN_AT_ONCE) announceChange();
+        if (batch.changes.length <= MAX_CHANGES_SHOWN_AT_ONCE) endHold();
+        else holdTimer ??= setTimeout(endHold, CATCH_UP_REDRAW_MS);
         onNotice({ type: 'feed', types: uniq(batch.changes.flatMap(({ atom }) => atom?.type ?? [])) });
       }
       if (!store.isSaved) upkeep();
@@ -168,7 +181,10 @@ export function startSession(store: Store, options: SessionOptions): Session {
     },
   });
 
-  signal.addEventListener('abort', () => clearTimeout(expiryTimer));
+  signal.addEventListener('abort', () => {
+    clearTimeout(expiryTimer);
+    clearTimeout(holdTimer);
+  });
   upkeep();
   publish();
   return { view, sync, indexer, releaser };

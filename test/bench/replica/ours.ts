@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from '@playwright/test';
 import { storageNameOf } from '#renderer/replica/names.ts';
 import { worklynEnv } from '../../support/app.ts';
@@ -10,6 +11,7 @@ import { addPaintClock, timeEdits, timeLaunch, timeListOpenings, watchLongTasks 
 
 const PENDING_EDITS = 5000;
 const LAUNCHES = 7;
+const SETTLE_MS = 3000;
 
 export const appOptions = ({ proxy, server }) => ({ env: worklynEnv(proxy.url, server.account) });
 export const untilReplica = (app, wanted) => whenStatus(async () => (await app.status()).replica, wanted);
@@ -53,14 +55,21 @@ export async function firstSync(scene, machine) {
   };
 }
 
+/** The app opens the stream once the last page is on disk, so its clock needs no polling, as Dexie's needs none. */
 export async function catchUp(app, { proxy, server }, edits) {
   proxy.setOffline(true);
   await untilReplica(app, { state: 'offline' });
   server.write(edits);
+  // Dexie goes second, and so never meets the server while that still tidies up after these writes.
+  await delay(SETTLE_MS);
   proxy.requests.length = 0;
+  const { promise: streamOpened, resolve } = Promise.withResolvers();
+  const isStream = ({ path, headers }) => path === '/sync' && headers.accept === 'text/event-stream';
+  const stopWatching = proxy.addRule((request) => void (isStream(request) && resolve(request)));
   proxy.setOffline(false);
-  const end = await untilReplica(app, { cursor: server.head() });
-  return end - proxy.seen('GET /sync')[0].at;
+  const { at, query } = await streamOpened.finally(stopWatching);
+  expect(Number(query.get('since'))).toBe(server.head());
+  return at - proxy.seen('GET /sync')[0].at;
 }
 
 export async function editUnderLoad(app, { proxy, own }) {
@@ -96,7 +105,9 @@ export async function listsAfterRestart(scene, machine) {
   scene.proxy.setOffline(true);
   const { app } = await timeLaunch(machine, appOptions(scene));
   await untilReplica(app, { state: 'offline' });
-  const samples = await timeListOpenings(app, 5);
+  const first = await timeListOpenings(app, 1);
+  await delay(SETTLE_MS);
+  const samples = { first, later: await timeListOpenings(app, 10) };
   await app.quit();
   scene.proxy.setOffline(false);
   return samples;

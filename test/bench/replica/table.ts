@@ -16,7 +16,7 @@ function atMost(measure, unit, ours, limit) {
 
 /** `tenth` is the result at a tenth of this size, if that was run. The targets are those set for 100,000 atoms. */
 export function reportSize(size, result, tenth) {
-  const { dexie, search, launches, edits, changeCount } = result;
+  const { dexie, search, launches, edits, lists, changeCount } = result;
   const [browsableMs, dexieMs] = medians(result.firstSyncs);
   const [catchUpMs, dexieCatchUpMs] = medians(result.catchUps);
   const withCompaction = catchUpMs && catchUpMs + result.compactionMs * changeCount;
@@ -56,7 +56,8 @@ export function reportSize(size, result, tenth) {
     faster('Index reload', 'ms', search.reloadMs, dexie?.search.reloadMs, 2),
     faster('Index memory', 'MB', search.megabytes, dexie?.search.megabytes, 2),
     atMost('Change written to painted, p95', 'ms', p95(result.changes), 50),
-    atMost('List opened to painted, p95', 'ms', p95(result.lists), 50),
+    atMost('List opened to painted, p95', 'ms', p95([...lists.first, ...lists.later]), 50),
+    { measure: 'The slowest first opening, straight after launch', unit: 'ms', ours: Math.max(...lists.first) },
     atMost('UI tasks over 50 ms in the first sync', 'tasks', result.longTasks.length, 0),
     atMost('Edit under pending ones: work until painted, p95', 'ms', p95(edits.map(({ work }) => work)), FRAME_MS),
     { measure: 'The same with the wait for the display', unit: 'ms', ours: p95(edits.map(({ painted }) => painted)) },
