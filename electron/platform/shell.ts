@@ -85,6 +85,8 @@ export function createShell(profile: string, launchKind: string): Shell {
     session.defaultSession.flushStorageData();
   }
 
+  const untilPageAsks = (): Promise<void> => Promise.race([ipc.firstAsked, delay(PAGE_PATIENCE_MS)]);
+
   const openWindow = once((options: { hidden: boolean; query?: string }): void => {
     confineSession();
     serveApp(relay.answer);
@@ -111,7 +113,7 @@ export function createShell(profile: string, launchKind: string): Shell {
     async openEarly() {
       if (wasOpenedAtLogin()) return;
       openWindow({ hidden: false });
-      await Promise.race([ipc.firstAsked, delay(PAGE_PATIENCE_MS)]);
+      await untilPageAsks();
     },
     present() {
       log.info('started', { version: about.version, electron: process.versions.electron });
@@ -119,7 +121,7 @@ export function createShell(profile: string, launchKind: string): Shell {
       ipc.startAnswering();
       lifecycle.onQuit(letPageSave);
       // Making these takes the main thread, which the page needs for its files and its first state.
-      void Promise.race([ipc.firstAsked, delay(PAGE_PATIENCE_MS)]).then(async () => {
+      void untilPageAsks().then(async () => {
         await delay(AFTER_FIRST_STATE_MS);
         installApplicationMenu(desktop);
         tray.show();

@@ -12,8 +12,9 @@ export function keepPicture(): void {
   copy.inert = true;
   for (const dialog of copy.querySelectorAll('dialog')) dialog.remove();
   for (const box of copy.querySelectorAll('input')) box.defaultChecked = box.checked;
+  const options = copy.querySelectorAll('main option');
   for (const [at, { selected }] of root.querySelectorAll<HTMLOptionElement>('main option').entries()) {
-    copy.querySelectorAll('main option')[at]?.toggleAttribute('selected', selected);
+    options[at]?.toggleAttribute('selected', selected);
   }
   // The content security policy refuses styles that come as markup.
   for (const element of copy.querySelectorAll<HTMLElement>('[style]')) {

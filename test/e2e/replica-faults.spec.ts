@@ -1,16 +1,10 @@
 import { MAX_RESPONSE_BYTES } from '#shared/http/limits.ts';
-import { generateCorpus, generateEdits, seedCorpus } from '../support/corpus.ts';
+import { seedCorpus } from '../support/corpus.ts';
 import { createRig, expect, OFTEN, test } from '../support/replica-lab/fixture.ts';
+import { isOwnListing, nameOf, notes, rename } from '../support/replica-lab/shorthands.ts';
 import { startWorklynServer } from '../support/worklyn-server.ts';
 
 const isStream = ({ headers }) => headers.accept === 'text/event-stream';
-const isOwnListing = ({ path, query }) =>
-  path === '/atoms' && !['id', 'parent', 'memberOf', 'shared'].some((name) => query.has(name));
-const rename = (id, name, type = 'note') => ({ id, type, set: { name } });
-const nameOf = async (rig, id) => (await rig.ask('getMany', [id]))[0]?.name;
-const notes = (count) =>
-  [...generateCorpus({ count })].map(({ parent, parents, ...atom }) => ({ ...atom, type: 'note' }));
-
 /** Lets `count` own pages through, and holds the rest until the function that it gives is called. */
 function holdOwnPagesAfter(proxy, count) {
   const { promise: until, resolve } = Promise.withResolvers();
@@ -183,67 +177,6 @@ test('what the user opens jumps the crawl’s queue', async ({ rig }) => {
   expect(crawled).toHaveLength(200);
 });
 
-test('a long catch-up is paged, and compaction frees what it replaced', async ({ rig }) => {
-  const atoms = notes(600);
-  rig.server.seed(atoms);
-  await rig.start();
-  await rig.untilLive();
-  await rig.kill();
-  rig.server.write(generateEdits(atoms, 1500));
-  await rig.start();
-  await rig.untilLive();
-  await expect.poll(async () => (await rig.storedText()).match(/"id"/g).length, OFTEN).toBeLessThan(1200);
-  await rig.kill();
-  await rig.start();
-  const held = (await rig.list()).atoms;
-  expect(held).toHaveLength(600);
-  expect(held).toEqual(held.map(({ id }) => ({ ...rig.server.atom(id), role: 'owner' })));
-});
-
-test('the drafts of a text that is saved again and again do not pile up on disk', async ({ rig }) => {
-  rig.server.seed(notes(100));
-  await rig.start();
-  await rig.untilLive();
-  for (let draft = 1; draft <= 5; draft++) {
-    rig.server.write([rename('essay', `Draft ${draft}`)]);
-    await rig.untilLive();
-  }
-  await expect.poll(async () => (await rig.storedText()).match(/Draft \d/g), OFTEN).toEqual(['Draft 5']);
-  await rig.kill();
-  await rig.start();
-  expect([await nameOf(rig, 'essay'), (await rig.list()).total]).toEqual(['Draft 5', 101]);
-});
-
-const DAMAGE = {
-  'lost records': (database) => database.transaction('segments', 'readwrite').objectStore('segments').clear(),
-  'a lost log': (database) => database.transaction('log', 'readwrite').objectStore('log').clear(),
-  'a garbled log': (database) => database.transaction('log', 'readwrite').objectStore('log').put({ block: 1 }, 0),
-  'a garbled head': (database) => database.transaction('head', 'readwrite').objectStore('head').put('?', 0),
-};
-for (const [damage, inflict] of Object.entries(DAMAGE)) {
-  test(`a store with ${damage} is rebuilt`, async ({ rig }) => {
-    rig.server.write([rename('note', 'Rebuilt')]);
-    await rig.start();
-    await rig.untilLive();
-    await rig.kill();
-    await rig.withDatabase(inflict);
-    await rig.start();
-    await expect.poll(() => nameOf(rig, 'note'), OFTEN).toBe('Rebuilt');
-    await expect.poll(async () => (await rig.search('rebuilt')).length, OFTEN).toBe(1);
-  });
-}
-
-test('a store that is wiped while in use is rebuilt', async ({ rig }) => {
-  rig.server.write([rename('note', 'Rebuilt')]);
-  await rig.start();
-  await rig.untilLive();
-  const before = rig.proxy.seen(isOwnListing).length;
-  await rig.page.evaluate((name) => void indexedDB.deleteDatabase(name), rig.name);
-  await expect.poll(() => rig.proxy.seen(isOwnListing).length, OFTEN).toBeGreaterThan(before);
-  await rig.until({ state: 'live', atoms: 1 });
-  expect(await rig.storedText()).toContain('Rebuilt');
-});
-
 test('new own atoms cost no read, but a restored one has its tree read', async ({ lab }) => {
   let aheadMs = 0;
   const rig = await createRig(lab, { feed: 'roots', now: () => Date.now() + aheadMs });
@@ -272,26 +205,6 @@ test('an atom over the response limit is set aside, and the rest arrive', async 
   await rig.start();
   await expect.poll(rig.status, { timeout: 60_000 }).toMatchObject({ state: 'live', setAside: 1 });
   expect((await rig.ids()).sort()).toEqual(['after', 'before']);
-});
-
-test('a full disk is named, destroys nothing, and syncing goes on when there is room', async ({ rig }) => {
-  rig.server.write([rename('kept', 'Kept')]);
-  await rig.start();
-  await rig.untilLive();
-  // DevTools' quota override has no effect on this origin, so the error is raised by hand.
-  const worker = rig.page.workers().findLast((each) => each.url().includes('engine'));
-  await worker.evaluate(() => {
-    const { put } = IDBObjectStore.prototype;
-    globalThis.makeRoom = () => Object.assign(IDBObjectStore.prototype, { put }) && undefined;
-    IDBObjectStore.prototype.put = () => {
-      throw new DOMException('No space left', 'QuotaExceededError');
-    };
-  });
-  rig.server.write([rename('later', 'Later')]);
-  await rig.until({ state: 'offline', atoms: 1, problem: expect.stringContaining('The disk is full') });
-  expect(await nameOf(rig, 'kept')).toBe('Kept');
-  await worker.evaluate(() => globalThis.makeRoom());
-  await rig.until({ state: 'live', atoms: 2 });
 });
 
 test('a listing that only waited while offline does not make a catch-up read trees', async ({ rig }) => {

@@ -1,4 +1,4 @@
-import { uniqBy } from 'es-toolkit';
+import { partition, uniqBy } from 'es-toolkit';
 import type { SearchHit, SearchQuery, ShownAtom } from '../api.ts';
 import { SECRET_TYPE } from '../sync/context.ts';
 import type { View } from '../view/view.ts';
@@ -43,8 +43,11 @@ export async function search(view: View, indexer: Indexer, { text, types, limit 
     (atom) => atom.type !== SECRET_TYPE && (types?.includes(atom.type) ?? true) && isMatch(atom, terms),
   );
   const hasNameMatch = ({ name = '' }: ShownAtom): boolean => hasAll(fold(name), terms);
-  return uniqBy([...pending, ...indexed], ({ id }) => id)
-    .sort((a, b) => Number(hasNameMatch(b)) - Number(hasNameMatch(a)))
+  return partition(
+    uniqBy([...pending, ...indexed], ({ id }) => id),
+    hasNameMatch,
+  )
+    .flat()
     .slice(0, limit)
     .map((atom) => ({ atom, name: highlight(atom.name ?? '', terms), snippet: snippetOf(atom.content ?? '', terms) }));
 }

@@ -117,9 +117,9 @@ export class Catalog {
     return this.links.all(key, kind).filter((row) => this.has(row, Flag.live));
   }
 
-  where(test: (row: number) => boolean, from = 0, limit = Infinity): number[] {
+  where(test: (row: number) => boolean): number[] {
     const rows: number[] = [];
-    for (let row = from; row < this.size && rows.length < limit; row++) if (test(row)) rows.push(row);
+    for (let row = 0; row < this.size; row++) if (test(row)) rows.push(row);
     return rows;
   }
 
