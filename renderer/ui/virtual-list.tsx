@@ -52,7 +52,7 @@ function indexOf(element: Element | null): number | undefined {
 export function VirtualList({ label, count, renderRow, rowKey, onRange, place: given }: VirtualListProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const [place] = useState<ListPlace>(given ?? { top: 0 });
-  const { top, viewHeight, elementHeight, shift, scrollTo, onScroll } = useLongScroll(
+  const { top, viewHeight, elementHeight, shift, reveal, onScroll } = useLongScroll(
     scroller,
     count * ROW_HEIGHT,
     place.top,
@@ -78,11 +78,11 @@ export function VirtualList({ label, count, renderRow, rowKey, onRange, place: g
   });
 
   function moveFocus(event: KeyboardEvent): void {
-    const step = stepOf(event, Math.floor(viewHeight / ROW_HEIGHT));
+    const step = stepOf(event, Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT));
     if (!step) return;
     event.preventDefault();
     const next = clamp((place.focusedIndex ?? -1) + step, 0, count - 1);
-    scrollTo(clamp(top, (next + 1) * ROW_HEIGHT - viewHeight, next * ROW_HEIGHT));
+    reveal(next * ROW_HEIGHT, (next + 1) * ROW_HEIGHT);
     focusRow(next);
   }
 

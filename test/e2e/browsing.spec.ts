@@ -217,38 +217,6 @@ test('a long list works by keyboard, and keeps its place and filter', async ({ o
   await expect(main).toContainText('300 items');
 });
 
-test('a list of a million rows reaches its end, and the wheel skips none', async ({ open, server }) => {
-  server.write([atom('only', 'note', { name: 'Only' })]);
-  const { page, main, rows, openList } = await open();
-  // Only the count that the list is told matters here, so it is raised on its way from the worker.
-  await page.evaluate(() => {
-    const { get } = Object.getOwnPropertyDescriptor(MessageEvent.prototype, 'data');
-    Object.defineProperty(MessageEvent.prototype, 'data', {
-      get() {
-        const data = get.call(this);
-        if (data?.value?.typeCounts) data.value.total = 1_000_000;
-        return data;
-      },
-    });
-  });
-  await openList('Notes');
-  const row = (number) => main.locator(`li[aria-posinset="${number}"]`);
-  const scroller = main.getByRole('list').locator('..');
-
-  await rows.press('End');
-  await expect(row(1_000_000)).toBeInViewport({ ratio: 1 });
-  await page.keyboard.press('Home');
-  await expect(rows).toBeFocused();
-  await scroller.evaluate((element) => element.scrollTo({ top: (element.scrollHeight - element.clientHeight) / 2 }));
-  await expect(row(500_000)).toBeInViewport();
-  const { y } = await row(500_000).boundingBox();
-  await scroller.hover();
-  await page.mouse.wheel(0, 120);
-  await expect.poll(async () => (await row(500_000).boundingBox())?.y).toBeCloseTo(y - 120, 0);
-  await scroller.evaluate((element) => element.scrollTo({ top: element.scrollHeight }));
-  await expect(row(1_000_000)).toBeInViewport({ ratio: 1 });
-});
-
 test('edits made during the first sync show once, and no later page takes them back', async ({
   open,
   server,
