@@ -1,19 +1,20 @@
 import { join, win32 } from 'node:path';
 import { app, dialog, globalShortcut, Notification, shell } from 'electron';
 import { escape as escapeMarkup } from 'es-toolkit';
-import type { Desktop, Ipc } from '../services.ts';
+import type { Desktop } from '../services.ts';
 import { openLink } from './confinement.ts';
+import type { PageIpc } from './ipc.ts';
 import type { AppWindow } from './window.ts';
 
 const KEPT_NOTIFICATIONS = 50;
 
-export function createDesktop(window: AppWindow, ipc: Ipc): Desktop {
+export function createDesktop(window: AppWindow, ipc: PageIpc): Desktop {
   // A notification that is garbage collected loses its click handler.
   let notifications: Notification[] = [];
 
   function showWindow(route?: string, workspaceId?: string): void {
     window.show();
-    if (route) ipc.emit('app.navigate', { route, workspaceId });
+    if (route) ipc.deliver('app.navigate', { route, workspaceId });
   }
 
   return {

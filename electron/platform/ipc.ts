@@ -9,6 +9,8 @@ import { APP_ORIGIN } from './protocol.ts';
 
 export interface PageIpc extends Ipc {
   firstAsked: Promise<void>;
+  /** An `emit` that waits for a page which is still loading, at launch or after a crash. */
+  deliver: Ipc['emit'];
   /** The page's questions wait for this, since it loads before the features that answer them. */
   startAnswering(): void;
 }
@@ -20,6 +22,7 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
   const handlers = new Map<string, (input: never) => unknown>();
   const states = new Map<string, () => unknown>();
   const changed = new Set<string>();
+  let listening = Promise.withResolvers<void>();
   let isListening = false;
 
   function checkSender({ senderFrame }: IpcMainInvokeEvent): void {
@@ -33,10 +36,24 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
     changed.clear();
   }
 
-  ipcMain.handle(CHANNELS.snapshot, async (event) => {
-    checkSender(event);
+  function onListening(contents: WebContents): void {
     isListening = true;
     asked.resolve();
+    listening.resolve();
+    contents.once('render-process-gone', () => {
+      isListening = false;
+      listening = Promise.withResolvers();
+    });
+  }
+
+  const emit: Ipc['emit'] = (name, payload) => {
+    sendChangedStates();
+    page()?.send(CHANNELS.event, name, payload);
+  };
+
+  ipcMain.handle(CHANNELS.snapshot, async (event) => {
+    checkSender(event);
+    if (!isListening) onListening(event.sender);
     await started.promise;
     return Object.fromEntries([...states].map(([name, read]) => [name, read()]));
   });
@@ -63,15 +80,8 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
     firstAsked: asked.promise,
     startAnswering: started.resolve,
     handle: (name, handler) => void handlers.set(name, handler),
-    emit(name, payload) {
-      const send = (): void => {
-        sendChangedStates();
-        page()?.send(CHANNELS.event, name, payload);
-      };
-      // Unlike the rest, these two are not news that a page reads for itself once it has loaded.
-      if (!isListening && (name === 'app.navigate' || name === 'app.quitting')) void asked.promise.then(send);
-      else send();
-    },
+    emit,
+    deliver: (name, payload) => void listening.promise.then(() => emit(name, payload)),
     publish(name, store) {
       const markChanged = (): void => {
         if (changed.size === 0) setImmediate(sendChangedStates);

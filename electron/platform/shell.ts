@@ -80,7 +80,7 @@ export function createShell(profile: string, launchKind: string): Shell {
     const saved = new Promise<void>((resolve) => {
       onPageSaved = resolve;
     });
-    ipc.emit('app.quitting', undefined);
+    ipc.deliver('app.quitting', undefined);
     await Promise.race([saved, delay(PAGE_SAVE_LIMIT_MS)]);
     session.defaultSession.flushStorageData();
   }

@@ -81,3 +81,19 @@ test('a corrupt settings file is named, and left as it is', async ({ machine }) 
   expect([code, readFileSync(file, 'utf8')]).toEqual([1, '{"version": 1, "accou']);
   expect(stderr).toContain(`${file} cannot be read`);
 });
+
+test('a menu item that is clicked while a crashed page comes back opens its screen', async ({ launch }) => {
+  const { electron } = await launch({ args: ['--local'] });
+  await expect.poll(() => electron.evaluate(({ Menu }) => Menu.getApplicationMenu() !== null)).toBe(true);
+  await electron.evaluate(async ({ Menu, webContents }) => {
+    const [contents] = webContents.getAllWebContents();
+    await new Promise((resolve) => {
+      contents.once('render-process-gone', resolve);
+      contents.forcefullyCrashRenderer();
+    });
+    const items = Menu.getApplicationMenu().items.flatMap(({ submenu }) => submenu.items);
+    items.find(({ label }) => label === 'Settings').click();
+  });
+  const shownUrl = () => electron.evaluate(({ webContents }) => webContents.getAllWebContents()[0].getURL());
+  await expect.poll(shownUrl).toMatch(/#\/settings$/);
+});
