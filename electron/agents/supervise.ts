@@ -38,7 +38,7 @@ export async function supervise(
   const progress = trackProgress(onEvent, (verdict) => {
     said.verdict = verdict;
     agent.closeInput();
-    grace ??= setTimeout(end.resolve, limits.resultGraceMs, { exit: 0 });
+    if (!launch.outlivesResults) grace ??= setTimeout(end.resolve, limits.resultGraceMs, { exit: 0 });
   });
 
   const command = {

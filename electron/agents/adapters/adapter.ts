@@ -26,6 +26,8 @@ export interface Launch {
   /** Written to stdin, which is then closed unless `staysOpen`. */
   input: string;
   staysOpen?: boolean;
+  /** It may work on after a result, so only its exit ends the turn. */
+  outlivesResults?: boolean;
   /** Takes each line of output. */
   read(line: string, progress: Progress, reply: Reply): void;
   /** Takes each line of stderr. */

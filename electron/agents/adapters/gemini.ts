@@ -4,8 +4,15 @@ import { writeFileSync } from 'atomically';
 import { z } from 'zod';
 import type { AccessLevel } from '#shared/agents/agent.ts';
 import { parseJson } from '#shared/parse-json.ts';
-import type { Progress } from '../progress.ts';
-import { type Adapter, findInOrAbove, misreadsAsUrl, option, tokensSchema, toolInputSchema } from './adapter.ts';
+import {
+  type Adapter,
+  findInOrAbove,
+  type Launch,
+  misreadsAsUrl,
+  option,
+  tokensSchema,
+  toolInputSchema,
+} from './adapter.ts';
 
 const errorSchema = z.object({ type: z.string().catch(''), message: z.string() }).optional();
 const lineSchema = z.discriminatedUnion('type', [
@@ -13,32 +20,43 @@ const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
   z.object({ type: z.literal('tool_use'), tool_id: z.string(), tool_name: z.string(), parameters: toolInputSchema }),
   z.object({ type: z.literal('tool_result'), tool_id: z.string(), output: z.string().catch(''), error: errorSchema }),
+  z.object({ type: z.literal('error'), message: z.string() }),
   z.object({ type: z.literal('result'), status: z.string(), error: errorSchema, stats: tokensSchema }),
 ]);
 
 const REFUSAL = /tool_not_registered|policy_violation|not.in.workspace/i;
 
-function read(text: string, progress: Progress): void {
-  const line = parseJson(text, lineSchema);
-  switch (line?.type) {
-    case 'init':
-      progress.session(line.session_id);
-      break;
-    case 'message':
-      progress.sayMore(line.content);
-      break;
-    case 'tool_use':
-      progress.toolCall({ id: line.tool_id, name: line.tool_name, input: line.parameters });
-      break;
-    case 'tool_result':
-      if (line.error && REFUSAL.test(`${line.error.type} ${line.error.message}`)) progress.deny(line.tool_id);
-      progress.toolResult(line.tool_id, line.output, line.error !== undefined);
-      break;
-    case 'result':
-      progress.countTokens(line.stats);
-      if (line.status === 'success') progress.succeed();
-      else progress.fail(line.error?.message ?? '');
-  }
+/** A turn that it ends for this reason still has the result `success`. */
+const LOOP = /^loop detected/i;
+
+function createReader(): Launch['read'] {
+  // A result does not repeat why the turn was cut short.
+  let cause = '';
+  return (text, progress) => {
+    const line = parseJson(text, lineSchema);
+    switch (line?.type) {
+      case 'init':
+        progress.session(line.session_id);
+        break;
+      case 'message':
+        progress.sayMore(line.content);
+        break;
+      case 'tool_use':
+        progress.toolCall({ id: line.tool_id, name: line.tool_name, input: line.parameters });
+        break;
+      case 'tool_result':
+        if (line.error && REFUSAL.test(`${line.error.type} ${line.error.message}`)) progress.deny(line.tool_id);
+        progress.toolResult(line.tool_id, line.output, line.error !== undefined);
+        break;
+      case 'error':
+        cause = line.message;
+        break;
+      case 'result':
+        progress.countTokens(line.stats);
+        if (line.status === 'success' && !LOOP.test(cause)) progress.succeed();
+        else progress.fail(line.error?.message ?? cause);
+    }
+  };
 }
 
 const REACHING_TOOLS = ['run_shell_command', 'web_fetch', 'google_web_search'];
@@ -92,6 +110,6 @@ export const gemini: Adapter = {
     // With `--skip-trust`, this lets it work in the folder without loading the folder's hooks and MCP servers.
     env: { GEMINI_CLI_TRUST_WORKSPACE: 'false' },
     input: prompt,
-    read,
+    read: createReader(),
   }),
 };

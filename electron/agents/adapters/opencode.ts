@@ -82,7 +82,9 @@ function permissionsFor(access: AccessLevel): object {
   const reaching = access === 'network' ? 'allow' : 'deny';
   return {
     '*': 'deny',
-    ...{ read: 'allow', glob: 'allow', grep: 'allow', todowrite: 'allow' },
+    // A plain `allow` would outrank OpenCode's own guard on these files.
+    read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' },
+    ...{ glob: 'allow', grep: 'allow', todowrite: 'allow' },
     ...{ bash: reaching, webfetch: reaching, websearch: reaching },
     edit: access === 'readOnly' ? 'deny' : { '*': 'allow', ...runnable },
   };
@@ -140,6 +142,8 @@ export const opencode: Adapter = {
       ...(turn.access === 'network' ? {} : { GIT_DIR: devNull }),
     },
     input: turn.prompt,
+    // Summing up a full context prints just what a final answer does.
+    outlivesResults: true,
     read,
   }),
 };

@@ -34,7 +34,7 @@ wire_api = "responses"
         scripted: {
           npm: '@ai-sdk/openai-compatible',
           options: { baseURL: `${url}/v1`, apiKey: 'scripted' },
-          models: { first: {}, second: {} },
+          models: { first: { limit: { context: 100_000, output: 1000 } }, second: {} },
         },
       },
     },

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
 
 /** One tool call, in words that every agent has a tool for. */
-export type Step = { write: string } | { read: string } | { shell: string } | { tool: string; input: object };
+export type Step = ({ write: string } | { read: string } | { shell: string } | { tool: string; input: object }) & {
+  /** The size that is reported for the context, in OpenCode's dialect only. */
+  inputTokens?: number;
+};
 
 export const WRITTEN_TEXT = 'written by the scripted model\n';
 
@@ -9,6 +12,7 @@ interface Call {
   id: string;
   name: string;
   input: object;
+  inputTokens?: number;
 }
 
 /** How one vendor's API is spoken, and what its agent calls its tools. */
@@ -77,7 +81,7 @@ const chatCompletions: Dialect = {
       { index: 0, id: call.id, function: { name: call.name, arguments: JSON.stringify(call.input) } },
     ];
     const choice = { index: 0, delta: { content: text, tool_calls }, finish_reason: call ? 'tool_calls' : 'stop' };
-    return [{ choices: [choice], usage: { prompt_tokens: 100, completion_tokens: 20 } }];
+    return [{ choices: [choice], usage: { prompt_tokens: call?.inputTokens ?? 100, completion_tokens: 20 } }];
   },
 };
 
@@ -103,5 +107,5 @@ function toolFor(dialect: Dialect, step: Step): [name: string, input: object] {
 
 export function callFor(dialect: Dialect, step: Step): Call {
   const [name, input] = toolFor(dialect, step);
-  return { id: `call_${randomUUID().replaceAll('-', '')}`, name, input };
+  return { id: `call_${randomUUID().replaceAll('-', '')}`, name, input, inputTokens: step.inputTokens };
 }
