@@ -65,9 +65,9 @@ export function startInbox({ platform: { ipc, desktop }, workspaces }: InboxServ
     mailbox.markRead(id);
     publish();
   });
-  ipc.handle('inbox.refresh', ({ workspaceId }) =>
+  ipc.handle('inbox.refresh', ({ workspaceId, downTo }) =>
     change(workspaceId, async ({ mailbox, transport, signal }) => {
-      const news = await readNewMail(mailbox, transport, signal);
+      const news = await readNewMail(mailbox, transport, signal, downTo);
       if (!news.ok) return news;
       const notices = news.value
         .map(summarize)

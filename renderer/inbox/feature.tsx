@@ -19,9 +19,17 @@ function MailWatch(): null {
   useEffect(() => {
     const replica = openReplica(workspaceId);
     let isBehind = true;
+    let downTo: number | undefined;
+    const readDownTo = (time: number): void => {
+      downTo = Math.min(downTo ?? time, time);
+    };
     const refresh = throttle(async () => {
+      const asked = downTo;
+      downTo = undefined;
+      if ((await call('inbox.refresh', { workspaceId, downTo: asked })).ok) return;
       // After a failure, the replica's next step forward is the next try.
-      if (!(await call('inbox.refresh', { workspaceId })).ok) isBehind = true;
+      isBehind = true;
+      if (asked !== undefined) readDownTo(asked);
     }, REFRESH_AT_MOST_EVERY_MS);
     const onStatus = (): void => {
       const { state } = replica.getStatus();
@@ -33,7 +41,10 @@ function MailWatch(): null {
     onStatus();
     const stops = [
       replica.onStatus(onStatus),
-      replica.onFeed((types) => types.includes('message') && refresh()),
+      replica.onMessages((oldestAt) => {
+        readDownTo(oldestAt);
+        refresh();
+      }),
       refresh.cancel,
     ];
     return () => {

@@ -112,6 +112,6 @@ export interface Replica extends ReplicaReader {
   onStatus(listener: () => void): () => void;
   /** Any answer may have changed: ask again. A first sync announces a few times a second at most. */
   onChange(listener: () => void): () => void;
-  /** The feed brought atoms of these types. */
-  onFeed(listener: (types: string[]) => void): () => void;
+  /** The feed brought messages, of which the oldest was created at that time. */
+  onMessages(listener: (oldestAt: number) => void): () => void;
 }

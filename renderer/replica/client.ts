@@ -101,6 +101,6 @@ export function connectReplica(workspaceId: string, signal: AbortSignal): Replic
     getStatus: status.getState,
     onStatus: status.subscribe,
     onChange: (listener) => listen(({ type }) => type === 'change' && listener()),
-    onFeed: (listener) => listen((notice) => notice.type === 'feed' && listener(notice.types)),
+    onMessages: (listener) => listen((notice) => notice.type === 'messages' && listener(notice.oldestAt)),
   };
 }

@@ -1,4 +1,4 @@
-import { throttle, uniq } from 'es-toolkit';
+import { throttle } from 'es-toolkit';
 import type { Transport } from '#shared/http/transport.ts';
 import type { ReplicaStatus } from '#shared/ipc/replica.ts';
 import type { IndexHost } from './search/index-host.ts';
@@ -37,7 +37,7 @@ export interface Timings extends SyncTimings {
 export type Notice =
   | { type: 'status'; status: ReplicaStatus }
   | { type: 'change' }
-  | { type: 'feed'; types: string[] }
+  | { type: 'messages'; oldestAt: number }
   | { type: 'release'; keys: string[] };
 
 export interface SessionOptions extends Pick<SyncOptions, 'pause'> {
@@ -168,7 +168,8 @@ export function startSession(store: Store, options: SessionOptions): Session {
       if (batch) {
         if (batch.changes.length <= MAX_CHANGES_SHOWN_AT_ONCE) endHold();
         else holdTimer ??= setTimeout(endHold, CATCH_UP_REDRAW_MS);
-        onNotice({ type: 'feed', types: uniq(batch.changes.flatMap(({ atom }) => atom?.type ?? [])) });
+        const times = batch.changes.flatMap(({ atom }) => (atom?.type === 'message' ? Date.parse(atom.created) : []));
+        if (times.length > 0) onNotice({ type: 'messages', oldestAt: times.reduce((a, b) => Math.min(a, b)) });
       }
       if (!store.isSaved) upkeep();
       publish();

@@ -53,7 +53,8 @@ export const outboxMethods = {
   'inbox.read': method(
     inWorkspace.extend({ limit: z.int().min(1), throughId: z.string().optional() }),
   ).returns<InboxPage>(),
-  'inbox.refresh': method(inWorkspace).returns<Result>(),
+  /** `downTo` is the time of the oldest message that is known to have changed. */
+  'inbox.refresh': method(inWorkspace.extend({ downTo: z.number().optional() })).returns<Result>(),
   'inbox.refreshAssistant': method(inWorkspace).returns<Result>(),
   'inbox.loadOlder': method(inWorkspace).returns<Result>(),
   /** With no `id`, all of them. */

@@ -62,6 +62,8 @@ test('mail is announced once, drawn inert, paged, answered and readable offline'
   await expect(app.page.getByText('Due on Friday')).toBeVisible();
   await expectAccessible(app.page);
   expect(await app.notifications()).toHaveLength(1);
+  server.write([mail('late', { content: 'Held up', created: new Date(2020, 0, 1, 1, 30).toISOString() })]);
+  await expect.poll(async () => (await app.notifications())[1]?.body).toBe('Held up');
   await app.quit();
 
   proxy.setOffline(true);

@@ -25,8 +25,8 @@ async function setUpMail() {
           return { id: `m${n}`, type: 'message', set: { parent, created, 'metadata.email': 'sales@example.com' } };
         }),
       ),
-    async refresh() {
-      const news = await readNewMail(mailbox, transport, signal);
+    async refresh(downTo?: number) {
+      const news = await readNewMail(mailbox, transport, signal, downTo);
       return news.ok ? news.value.length : news;
     },
     older: () => readOlderMail(mailbox, transport, signal),
@@ -44,6 +44,19 @@ test('mail of several pages is all new once, and older pages join it without a g
   mailbox.markRead('m200');
   await refresh();
   expect(mailbox.unread(1).count).toBe(129);
+});
+
+test('mail that comes late is found behind newer pages, and mail below the cache is no news', async () => {
+  const { mailbox, deliver, refresh, older } = await setUpMail();
+  deliver(0, 130);
+  deliver(131, 200);
+  await refresh();
+  await older();
+  deliver(130, 131);
+  expect([await refresh(), await refresh(0), await refresh(0)]).toEqual([0, 1, 0]);
+  while (mailbox.page(1000).hasOlder) await older();
+  expect(mailbox.page(1000).messages).toHaveLength(201);
+  expect(mailbox.unread(10).messages).toMatchObject([{ id: 'm130' }]);
 });
 
 test('a message deleted on the server leaves the cache', async () => {
