@@ -27,11 +27,15 @@ export function stalledBy(fault: CallFailure): StepOutcome {
   return { stalled: fault.status === 401 ? 'Sign in again to send it.' : fault.error };
 }
 
+const isAgentsAnswer = ({ patch }: EditItem): boolean => patch.set?.['metadata.agent'] !== undefined;
+
 function nextBatch(queue: Queue, resting: Set<string>, limit: number): EditItem[] {
   const batch: EditItem[] = [];
   let characters = 0;
   for (const [item, standing] of standings(queue.items.values(), resting)) {
     if (standing !== 'ready' || item.kind !== 'edit' || isTransfer(item)) continue;
+    // A push has one `from`.
+    if (batch[0] && isAgentsAnswer(batch[0]) !== isAgentsAnswer(item)) break;
     characters += JSON.stringify(item.patch).length;
     if (batch.length > 0 && characters > PUSH_CHARACTERS) break;
     if (batch.push(item) === limit) break;
@@ -85,7 +89,10 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
 
     const answers = await pushPatches(
       transport,
-      { patches: batch.map(({ opId, patch }) => ({ ...patch, opId })) },
+      {
+        patches: batch.map(({ opId, patch }) => ({ ...patch, opId })),
+        from: isAgentsAnswer(first) ? 'automation' : undefined,
+      },
       signal,
     );
     serverText.notePush(answers.ok ? answers.value : []);

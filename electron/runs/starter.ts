@@ -1,3 +1,4 @@
+import type { CallFailure } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import type { ErrandStart } from '#shared/ipc/errands.ts';
 import { failure, type Result, success } from '#shared/result.ts';
@@ -28,6 +29,11 @@ interface StarterOptions {
   device: Device;
   journal: Journal;
   runner: Runner;
+}
+
+/** A fault with no code of its own may have come after the server recorded the run. */
+function leavesDoubt({ code, status = 0 }: CallFailure): boolean {
+  return code === 'offline' || code === 'malformed' || (code === 'refused' && status >= 500);
 }
 
 /**
@@ -69,7 +75,7 @@ export function createStarter({ workspaceId, transport, device, journal, runner 
       const place = where === 'local' && target === device.getState().id ? 'here' : elsewhere;
       if (place === 'here') expected.add(start);
       const answer = await startErrand(transport, start.request);
-      const isLost = !answer.ok && ['offline', 'malformed'].includes(answer.code);
+      const isLost = !answer.ok && leavesDoubt(answer);
       if (isLost) setTimeout(() => expected.delete(start), EXPECTED_MS).unref();
       else expected.delete(start);
 

@@ -88,6 +88,8 @@ export function createIreneClient(transport: Transport): IreneClient {
         if (data.trim() === wire.END_OF_STREAM) return ended.abort();
         const frame = parseJson(data, wire.frameSchema);
         if (frame) onFrame(frame);
+        // The contract promises no end marker after this one.
+        if (frame?.data.reattach === wire.NO_ACTIVE_RUN) ended.abort();
       },
     });
     if (ended.signal.aborted) return success();

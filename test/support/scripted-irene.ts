@@ -55,7 +55,7 @@ export class ScriptedSession {
   }
 
   listen(): Response {
-    if (!this.running) return new Response(Buffer.concat([frame('done', { reattach: 'no_active_run' }), END]), SSE);
+    if (!this.running) return new Response(frame('done', { reattach: 'no_active_run' }), SSE);
     let mine: ReadableStreamDefaultController;
     const body = new ReadableStream({
       start: (reader) => {

@@ -74,6 +74,18 @@ test('a start whose answer is lost is not sent again, and keeps its origin', asy
   expect(rig.boot().errands.endedWithOrigin('main')).toMatchObject([{ id: ended[0].id, seen: true }]);
 });
 
+test('a fault of the server is no proof that nothing started, and a refusal is', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  const errorAfter = async (status, body) => {
+    rig.proxy.inject(({ path }) => path === '/errand', { kind: 'status', status, body });
+    return (await startHere(rig, host, 'do:say Hi')).error;
+  };
+  expect(await errorAfter(502, { ok: false, error: 'Fault.' })).toContain('may have started');
+  rig.proxy.heal();
+  expect(await errorAfter(400, { ok: false, error: 'Wrong.' })).toBe('Wrong.');
+});
+
 test('a run on another computer that ends while the app is closed is found ended afterwards', async () => {
   const rig = await createRig();
   const first = await rig.start();

@@ -199,3 +199,21 @@ test('a full disk gives a clear error, shows nothing as saved, and destroys noth
   await computer.drain();
   expect(Object.keys(await ownAtoms(transport))).toEqual(['a']);
 });
+
+test('an agent’s answer is not pushed as a person’s edit', async () => {
+  const { computer } = await setUp();
+  const answer = create('answer', { parent: 'task', content: 'Done', 'metadata.agent': 'Codex' }, 'message');
+  computer.queue(create('task'));
+  await computer.drain();
+  computer.queue(create('before'), answer, create('after'));
+  await computer.drain();
+  const sources = computer.requests.flatMap(({ path, init }) =>
+    patchesOf(path, init).map(({ id }) => [id, JSON.parse(String(init.body)).from]),
+  );
+  expect(sources).toEqual([
+    ['task', undefined],
+    ['before', undefined],
+    ['answer', 'automation'],
+    ['after', undefined],
+  ]);
+});
