@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { without } from 'es-toolkit';
 import type { ComputerSettings } from '#shared/ipc/errands.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import { makeSampleFolder } from '../agents/built-in/sample-folder.ts';
@@ -45,6 +46,14 @@ async function allowFolder(computer: Computer, typed: string): Promise<Result> {
 
 export function serveComputerMethods({ ipc, desktop }: Pick<Platform, 'ipc' | 'desktop'>, computer: Computer): void {
   ipc.handle('computer.change', (change) => changeSettings(computer, change));
+  ipc.handle('computer.changeFolder', ({ path, access }) => {
+    const replacement = access ? { path, access } : [];
+    const { folders } = computer.settings.getState();
+    return changeSettings(computer, { folders: folders.flatMap((each) => (each.path === path ? replacement : each)) });
+  });
+  ipc.handle('computer.distrustFolder', ({ path }) =>
+    changeSettings(computer, { trusted: without(computer.settings.getState().trusted, path) }),
+  );
   ipc.handle('computer.findAgents', () => computer.agents.refresh());
   ipc.handle('computer.allowFolder', async ({ path }) => {
     const chosen = path ?? (await desktop.pickFolder());

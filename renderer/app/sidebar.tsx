@@ -10,8 +10,8 @@ export function Sidebar(): ReactNode {
     <nav className={styles.sidebar} aria-label="Sidebar">
       <div className={styles.sidebarHead}>
         <WorkspaceSwitcher />
-        <IconButton small icon={ChevronLeft} label="Back" onClick={() => history.back()} />
-        <IconButton small icon={ChevronRight} label="Forward" onClick={() => history.forward()} />
+        <IconButton small repeats icon={ChevronLeft} label="Back" onClick={() => history.back()} />
+        <IconButton small repeats icon={ChevronRight} label="Forward" onClick={() => history.forward()} />
       </div>
       <div className={styles.entries}>
         <Parts of={({ sidebar }) => sidebar?.top} />

@@ -1,12 +1,12 @@
 import { type ReactNode, useEffect } from 'react';
 import { create } from 'zustand';
-import { onDemand } from '#renderer/ui/on-demand.tsx';
+import { HeldTyping, onDemand } from '#renderer/ui/on-demand.tsx';
 import type { ListDefinition } from './list/lists.ts';
 import type { CreatableType } from './model/types.ts';
 
 type Request = { kind: 'create'; type: CreatableType; isDueToday?: boolean } | { kind: 'invite' };
 
-export const CreateDialog = onDemand(() => import('./edit/create-dialog.tsx'));
+export const CreateDialog = onDemand(() => import('./edit/create-dialog.tsx'), <HeldTyping />);
 const InviteDialog = onDemand(() => import('./share/invite-dialog.tsx'));
 
 const useRequest = create<{ request?: Request }>(() => ({}));

@@ -1,7 +1,8 @@
 import { navigate } from '#renderer/app/navigation.ts';
 import { toast } from '#renderer/ui/toast.tsx';
 import { call } from '#shared/ipc/client.ts';
-import { type ComputerSettings, type ErrandStart, type Run, runRoute } from '#shared/ipc/errands.ts';
+import { type ErrandStart, type Run, runRoute } from '#shared/ipc/errands.ts';
+import type { MethodInput } from '#shared/ipc/table.ts';
 import type { Result } from '#shared/result.ts';
 
 export async function toastFailure(pending: Result<unknown> | Promise<Result<unknown>>): Promise<void> {
@@ -9,7 +10,7 @@ export async function toastFailure(pending: Result<unknown> | Promise<Result<unk
   if (!result.ok) toast(result.error, { error: true });
 }
 
-export function changeComputer(change: Partial<ComputerSettings>): Promise<void> {
+export function changeComputer(change: MethodInput<'computer.change'>): Promise<void> {
   return toastFailure(call('computer.change', change));
 }
 

@@ -129,6 +129,7 @@ export function ErrandForm({
           className={styles.promptField}
           placeholder="What should the agent do?"
           submitOn="mod-enter"
+          readOnly={start.busy}
           value={prompt}
           onChange={(event) => onPromptChange(event.target.value)}
         />

@@ -89,6 +89,8 @@ export function FolderPicker({ workspaceId, device, home, onChoose, onClose }: F
         <IconButton
           icon={ArrowUp}
           label="Up one folder"
+          repeats
+          busy={!listing}
           disabled={!parent && place.path === home}
           onClick={() => open(parent ?? home)}
         />

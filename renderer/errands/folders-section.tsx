@@ -6,19 +6,19 @@ import { Form, Input, Select } from '#renderer/ui/fields.tsx';
 import { Card, Grow, Muted, Row, Section } from '#renderer/ui/layout.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { accessLevelSchema } from '#shared/agents/agent.ts';
+import { type AccessLevel, accessLevelSchema } from '#shared/agents/agent.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { AllowedFolder } from '#shared/ipc/errands.ts';
-import { changeComputer } from './actions.ts';
+import { toastFailure } from './actions.ts';
 import styles from './errands.module.css';
 import { ACCESS_LABELS } from './wording.ts';
 
 const ACCESS_OPTIONS = accessLevelSchema.options.map((value) => ({ value, label: ACCESS_LABELS[value] }));
 
 function FolderRow({ path, access }: AllowedFolder): ReactNode {
-  const { settings, home } = useMain('computer');
-  const replaceWith = (...entries: AllowedFolder[]): Promise<void> =>
-    changeComputer({ folders: settings.folders.flatMap((folder) => (folder.path === path ? entries : folder)) });
+  const { home } = useMain('computer');
+  const change = (level?: AccessLevel): Promise<void> =>
+    toastFailure(call('computer.changeFolder', { path, access: level }));
   return (
     <Row>
       {path === home ? <House /> : <Folder />}
@@ -32,9 +32,9 @@ function FolderRow({ path, access }: AllowedFolder): ReactNode {
         aria-label={`Access to ${path}`}
         value={access}
         options={ACCESS_OPTIONS}
-        onChange={(level) => replaceWith({ path, access: level })}
+        onChange={change}
       />
-      <IconButton small icon={X} label={`Remove ${path}`} onClick={() => replaceWith()} />
+      <IconButton small icon={X} label={`Remove ${path}`} onClick={() => change()} />
     </Row>
   );
 }
@@ -91,7 +91,7 @@ export function TrustedSection(): ReactNode {
               small
               icon={X}
               label={`Stop trusting ${path}`}
-              onClick={() => changeComputer({ trusted: trusted.filter((each) => each !== path) })}
+              onClick={() => toastFailure(call('computer.distrustFolder', { path }))}
             />
           </Row>
         ))}

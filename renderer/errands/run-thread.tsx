@@ -30,6 +30,7 @@ export function ReplyForm({ run }: { run: Run }): ReactNode {
         <Textarea
           placeholder="The agent goes on from here, in the same session"
           submitOn="mod-enter"
+          readOnly={send.busy}
           value={text}
           onChange={(event) => setText(event.target.value)}
         />

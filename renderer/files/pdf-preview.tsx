@@ -60,6 +60,7 @@ function Pages({ pdf }: { pdf: PDFDocumentProxy }): ReactNode {
             small
             icon={ChevronLeft}
             label="Previous page"
+            repeats
             onClick={() => setNumber(Math.max(1, number - 1))}
           />
           <Muted aria-live="polite">
@@ -69,6 +70,7 @@ function Pages({ pdf }: { pdf: PDFDocumentProxy }): ReactNode {
             small
             icon={ChevronRight}
             label="Next page"
+            repeats
             onClick={() => setNumber(Math.min(pdf.numPages, number + 1))}
           />
         </Row>

@@ -2,11 +2,11 @@ import { Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { MOD, useShortcut } from '#renderer/ui/keyboard.ts';
-import { onDemand, preloadOnFirstUse } from '#renderer/ui/on-demand.tsx';
+import { HeldTyping, onDemand, preloadOnFirstUse } from '#renderer/ui/on-demand.tsx';
 import { SidebarButton } from '#renderer/ui/sidebar.tsx';
 import { Kbd } from '#renderer/ui/states.tsx';
 
-const Palette = onDemand(() => import('./palette.tsx'));
+const Palette = onDemand(() => import('./palette.tsx'), <HeldTyping />);
 preloadOnFirstUse(Palette);
 
 function SearchEntry(): ReactNode {

@@ -12,15 +12,33 @@ interface Look {
   icon?: LucideIcon;
 }
 
-/** `busy` shows a spinner and ignores presses, but keeps the keyboard focus. */
-export function Button(props: Look & ComponentProps<'button'> & { busy?: boolean }): ReactNode {
-  const { variant = 'secondary', small, icon: Icon, busy, className, children, onClick, onFocus, ...rest } = props;
+type ButtonProps = Look &
+  ComponentProps<'button'> & {
+    /** Shows a spinner and ignores presses, but keeps the keyboard focus. */
+    busy?: boolean;
+    /** A double click counts twice. Otherwise once, since another button may lie under its second click. */
+    repeats?: boolean;
+  };
+
+export function Button(props: ButtonProps): ReactNode {
+  const {
+    variant = 'secondary',
+    small,
+    icon: Icon,
+    busy,
+    repeats,
+    className,
+    children,
+    onClick,
+    onFocus,
+    ...rest
+  } = props;
   return (
     <button
       type="button"
       className={clsx(styles.button, styles[variant], small && styles.small, className)}
       aria-disabled={busy || undefined}
-      onClick={busy ? (event) => event.preventDefault() : onClick}
+      onClick={(event) => (busy || (event.detail > 1 && !repeats) ? event.preventDefault() : onClick?.(event))}
       onFocus={(event) => {
         keepFocusNear(event.currentTarget);
         onFocus?.(event);
@@ -33,7 +51,7 @@ export function Button(props: Look & ComponentProps<'button'> & { busy?: boolean
   );
 }
 
-export function IconButton(props: Look & ComponentProps<'button'> & { icon: LucideIcon; label: string }): ReactNode {
+export function IconButton(props: ButtonProps & { icon: LucideIcon; label: string }): ReactNode {
   const { label, className, ...rest } = props;
   return (
     <Button variant="ghost" aria-label={label} title={label} className={clsx(styles.square, className)} {...rest} />

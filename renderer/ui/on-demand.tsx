@@ -3,9 +3,29 @@ import { type ComponentType, type ReactNode, useEffect, useState } from 'react';
 
 const AFTER_LAUNCH_MS = 2000;
 
+/** Stands in for a dialog that is loading: what is typed meanwhile is meant for it, not for the page's shortcuts. */
+export function HeldTyping(): null {
+  useEffect(() => {
+    let typed = '';
+    const hold = (event: KeyboardEvent): void => {
+      if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      event.stopPropagation();
+      typed += event.key;
+    };
+    window.addEventListener('keydown', hold, { capture: true });
+    return () => {
+      window.removeEventListener('keydown', hold, { capture: true });
+      if (typed) document.execCommand('insertText', false, typed);
+    };
+  }, []);
+  return null;
+}
+
 /** Like `lazy()`, but shown as soon as it has loaded, where React would hold a Suspense fallback for 300 ms. */
 export function onDemand<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
+  meanwhile: ReactNode = null,
 ): ComponentType<Props> & { preload(): Promise<void> } {
   let Loaded: ComponentType<Props> | undefined;
   const preload = once(async () => {
@@ -15,7 +35,7 @@ export function onDemand<Props extends object>(
   function OnDemand(props: Props): ReactNode {
     const [, setLoaded] = useState(Loaded !== undefined);
     useEffect(() => void preload().then(() => setLoaded(true)), []);
-    return Loaded ? <Loaded {...props} /> : null;
+    return Loaded ? <Loaded {...props} /> : meanwhile;
   }
 
   return Object.assign(OnDemand, { preload });

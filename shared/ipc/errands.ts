@@ -117,7 +117,10 @@ export const errandsMethods = {
   'errands.showFolderOf': method(runId).returns(),
   /** Makes the sample folder if it is not there, and gives its path unless the user has disallowed it. */
   'errands.sampleFolder': method(z.void()).returns<string | undefined>(),
-  'computer.change': method(computerSettingsSchema.partial()).returns<Result>(),
+  'computer.change': method(computerSettingsSchema.omit({ folders: true, trusted: true }).partial()).returns<Result>(),
+  /** With no `access`, it leaves the list. One at a time, since a whole list could undo the change before it. */
+  'computer.changeFolder': method(allowedFolderSchema.partial({ access: true })).returns<Result>(),
+  'computer.distrustFolder': method(z.object({ path: z.string() })).returns<Result>(),
   /** With no path, the system's folder dialog asks for one. */
   'computer.allowFolder': method(z.object({ path: z.string().optional() })).returns<Result>(),
   'computer.findAgents': method(z.void()).returns(),

@@ -253,3 +253,49 @@ test('a folder with plugins is refused until it is trusted, and a handed-over ru
   await button(page, `Stop trusting ${account.folder}`).click();
   await expect.poll(async () => (await app.state('computer')).settings.trusted).toEqual([]);
 });
+
+test('quick hands undo nothing: double clicks, two removals, and typing during a start', async ({
+  account,
+  machine,
+}) => {
+  const app = await account.open();
+  const { page } = app;
+  await account.ready();
+  const [a, b, c, d] = ['a', 'b', 'c', 'd'].map((name) => join(account.folder, name));
+  for (const path of [a, b, c, d]) {
+    mkdirSync(path);
+    await app.call('computer.allowFolder', { path });
+  }
+  const allowed = async () => (await app.state('computer')).settings.folders.map(({ path }) => path);
+  await app.go('/computer');
+  await button(page, `Remove ${a}`).click();
+  await expect(button(page, `Remove ${a}`)).toBeHidden();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  const removals = page.getByRole('button', { name: /^Remove .*[cd]$/ });
+  await removals.evaluateAll((buttons) => buttons.map((each) => each.click()));
+  await expect.poll(allowed).toEqual([machine.home, b]);
+
+  const hold = (matches) => {
+    const { promise, resolve } = Promise.withResolvers();
+    account.proxy.inject(matches, { kind: 'delay', until: promise });
+    return resolve;
+  };
+  await app.go('/errands/new');
+  await button(page, 'Browse…').click();
+  await button(page, 'work').click();
+  await button(page, 'a').click();
+  await expect(page.getByText('No folders to show')).toBeVisible();
+  const list = hold('/directories');
+  await button(page, 'Up one folder').dblclick();
+  list();
+  await expect(page.getByRole('dialog').locator('code')).toHaveText(account.folder);
+  await button(page, 'Choose this folder').click();
+
+  const start = hold(({ path }) => path === '/errand');
+  await page.getByLabel('Prompt').fill('do:say Sent');
+  await page.getByLabel('Prompt').press('ControlOrMeta+Enter');
+  await expect(page.getByLabel('Prompt')).not.toBeEditable();
+  start();
+  await expect(answer(page)).toContainText('Sent');
+});

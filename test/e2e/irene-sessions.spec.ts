@@ -195,3 +195,20 @@ test('deleting a session erases the edits to a reply that was to be run as an er
   await button('Delete').click();
   await expect.poll(stored).not.toContain('An edited reply');
 });
+
+test('files and an Enter that come while a session is being made make no second one', async ({ irene, start }) => {
+  const { field } = await start();
+  await field.fill('Compare');
+  await field.evaluate(async (target) => {
+    for (const name of ['one.txt', 'two.txt']) {
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File([name], name));
+      target.dispatchEvent(new ClipboardEvent('paste', { bubbles: true, clipboardData }));
+      await Promise.resolve();
+    }
+    target.form.requestSubmit();
+  });
+  await expect(field).toHaveValue(/^Compare( (one|two)\.txt){2} $/);
+  expect([...irene.sessions.values()].map(({ files }) => files.size)).toEqual([2]);
+  expect(irene.bodiesSentTo('/stream')).toEqual([]);
+});

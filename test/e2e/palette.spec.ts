@@ -82,3 +82,22 @@ test('the palette searches offline, in any script, and runs commands', async ({ 
     await expect(dialog).toHaveCount(0);
   });
 });
+
+test('what is typed while the palette loads goes into it, and ticks no task', async ({ open, server }) => {
+  server.write([atom('task', 'task', { name: 'Task', status: 'todo' })]);
+  const { page, rows, openList } = await open();
+  // No idle moment comes, as in a busy launch, so nothing is loaded ahead.
+  await page.addInitScript(() => Object.assign(window, { requestIdleCallback() {} }));
+  await page.reload();
+  await openList('Tasks');
+  await rows.evaluate(async (row) => {
+    row.focus();
+    for (const key of 'kxml') {
+      row.dispatchEvent(new KeyboardEvent('keydown', { key, ctrlKey: key === 'k', bubbles: true, cancelable: true }));
+      await Promise.resolve();
+    }
+  });
+  await expect(page.getByRole('dialog').getByRole('combobox').first()).toHaveValue('xml');
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('main').getByRole('checkbox')).not.toBeChecked();
+});

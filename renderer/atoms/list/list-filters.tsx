@@ -89,6 +89,7 @@ export function ListFilters({ filters, shown, types, onChange }: ListFiltersProp
         small
         icon={ArrowDownUp}
         label="Reverse the order"
+        repeats
         aria-pressed={filters.isReversed}
         onClick={() => onChange({ isReversed: !filters.isReversed })}
       />

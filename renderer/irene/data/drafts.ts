@@ -27,6 +27,6 @@ export function changeDraft(session: SessionRef, change: (text: string) => strin
 }
 
 export function moveDraft(from: SessionRef, to: SessionRef): void {
-  changeDraft(to, () => useDrafts.getState()[keyOf(from)] ?? '');
+  changeDraft(to, (text) => (useDrafts.getState()[keyOf(from)] ?? '') + text);
   changeDraft(from, () => '');
 }

@@ -11,10 +11,10 @@ import { useAction } from '#renderer/ui/use-action.ts';
 import type { SessionRef } from '#shared/irene/session-ref.ts';
 import { clientFor } from '../data/client.ts';
 import { changeDraft, useDraft } from '../data/drafts.ts';
-import { ensureSession, sendToIrene } from '../data/send.ts';
+import { sendToIrene } from '../data/send.ts';
 import styles from './session.module.css';
 import { type TurnOptions, TurnOptionsButton } from './turn-options.tsx';
-import { moveInto, uploadFiles, useIsUploading } from './uploads.ts';
+import { moveInto, sessionFor, uploadFiles, useIsUploading } from './uploads.ts';
 
 interface ComposerProps {
   /** A new session is made by its first message or upload. */
@@ -42,16 +42,16 @@ export const Composer = memo(function Composer({
   const send = useAction(async (typed: string) => {
     const text = typed.trim();
     if (!text || isUploading) return;
-    const target = await ensureSession(session);
+    const target = await sessionFor(session);
     if (!target.ok) return target;
     const sent = await sendToIrene({ ...target.value, ...options, text });
+    if (moveInto(session, target.value) && !sent.ok) toast(sent.error, { error: true });
     if (sent.ok) {
       // The draft is kept until now, and what was typed meanwhile is kept still.
-      changeDraft(session, (now) => (now.startsWith(typed) ? now.slice(typed.length) : now));
+      changeDraft(target.value, (now) => (now.startsWith(typed) ? now.slice(typed.length) : now));
       setOptions({});
       onSent?.();
     }
-    if (moveInto(session, target.value) && !sent.ok) toast(sent.error, { error: true });
     return sent;
   });
 

@@ -3,6 +3,7 @@ import { navigate } from '#renderer/app/navigation.ts';
 import { toast } from '#renderer/ui/toast.tsx';
 import { refuseUpload } from '#shared/irene/client.ts';
 import { keyOf, type SessionRef, sessionRoute } from '#shared/irene/session-ref.ts';
+import type { Result } from '#shared/result.ts';
 import { changeDraft, moveDraft } from '../data/drafts.ts';
 import { ensureSession, uploadToIrene } from '../data/send.ts';
 import { refreshSessions } from '../data/sessions.ts';
@@ -11,6 +12,21 @@ const useUploadCounts = create<Record<string, number>>(() => ({}));
 
 export function useIsUploading(session: SessionRef): boolean {
   return useUploadCounts((counts) => Boolean(counts[keyOf(session)]));
+}
+
+const beingMade = new Map<string, Promise<Result<SessionRef>>>();
+
+/** A message and files that are given while their session is being made all go to that one. */
+export function sessionFor(shown: SessionRef): Promise<Result<SessionRef>> {
+  const key = keyOf(shown);
+  const session = beingMade.get(key) ?? ensureSession(shown).finally(() => beingMade.delete(key));
+  beingMade.set(key, session);
+  return session;
+}
+
+function countUploads(session: SessionRef, change: number): void {
+  const key = keyOf(session);
+  useUploadCounts.setState((counts) => ({ [key]: (counts[key] ?? 0) + change }));
 }
 
 /** Takes the user and the draft into a session that has just been made. False when there is no such session. */
@@ -30,19 +46,18 @@ export async function uploadFiles(from: SessionRef, given: File[]): Promise<void
     return !refusal;
   });
   if (files.length === 0) return;
-  const target = await ensureSession(from);
+  countUploads(from, files.length);
+  const target = await sessionFor(from);
+  countUploads(from, -files.length);
   if (!target.ok) return toast(target.error, { error: true });
   const session = target.value;
-  const key = keyOf(session);
-  const count = (change: number): void =>
-    useUploadCounts.setState((counts) => ({ [key]: (counts[key] ?? 0) + change }));
   moveInto(from, session);
-  count(files.length);
+  countUploads(session, files.length);
   for (const file of files) {
     const uploaded = await uploadToIrene(session, file);
     // An agent learns of a file only from the message.
     if (uploaded.ok) changeDraft(session, (text) => `${text.trimEnd()} ${uploaded.value} `.trimStart());
     else toast(uploaded.error, { error: true });
-    count(-1);
+    countUploads(session, -1);
   }
 }

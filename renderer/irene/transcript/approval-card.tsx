@@ -1,5 +1,5 @@
 import { ChevronDown, ShieldCheck, ShieldQuestion, ShieldX } from 'lucide-react';
-import { type MouseEvent, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { confirm } from '#renderer/ui/confirm.tsx';
 import { Form, Input } from '#renderer/ui/fields.tsx';
@@ -49,11 +49,6 @@ function fieldsFor(decision: Decision, tool: string, text: string): Partial<Resu
   return { note: text || undefined, tool: decision === 'allow_everywhere' ? tool : undefined };
 }
 
-/** The next card can appear under the pointer between the two clicks of a double click. */
-function ignoreSecondClick(event: MouseEvent): void {
-  if (event.detail > 1) event.stopPropagation();
-}
-
 function WaitingCard({ session: { agentId, sessionId }, item }: CardProps): ReactNode {
   const [typed, setTyped] = useState('');
   const text = typed.trim();
@@ -78,7 +73,7 @@ function WaitingCard({ session: { agentId, sessionId }, item }: CardProps): Reac
   }
 
   return (
-    <section aria-label={`Approval: ${name}`} className={styles.waiting} onClickCapture={ignoreSecondClick}>
+    <section aria-label={`Approval: ${name}`} className={styles.waiting}>
       <Row>
         <ShieldQuestion />
         <h2>{item.question ? 'The agent asks' : 'The agent wants to run'}</h2>

@@ -116,7 +116,7 @@ test('a folder that is removed from the list while its run is being taken is ref
   rig.proxy.inject('/errand/start/', { kind: 'status', status: 503 });
   const id = await rig.ask('do:say No');
   await expect.poll(() => rig.proxy.seen('/errand/start/').length).toBeGreaterThan(0);
-  await host.call('computer.change', { folders: [] });
+  await host.call('computer.changeFolder', { path: rig.home });
   rig.proxy.heal();
   expect(await rig.ended(id)).toMatchObject(failedBecause('outside'));
   expect(rig.agent.runs()).toEqual([]);
@@ -185,7 +185,9 @@ test("a folder's access level reaches the agent", async () => {
   const host = await rig.start({
     wrapAgents: (agents) => ({ ...agents, runTurn: (turn) => turns.push(turn) && agents.runTurn(turn) }),
   });
-  await host.call('computer.change', { folders: [{ path: rig.folder('work'), access: 'readOnly' }] });
+  await host.call('computer.changeFolder', { path: rig.home });
+  await host.call('computer.allowFolder', { path: rig.folder('work') });
+  await host.call('computer.changeFolder', { path: rig.folder('work'), access: 'readOnly' });
   const id = await rig.ask('do:say One');
   await rig.ended(id);
   await host.call('errands.trustFolderOf', { id });
