@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { partition } from 'es-toolkit';
 import { createStore, type StoreApi } from 'zustand/vanilla';
@@ -98,8 +99,13 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     await writeCache(cacheFile, getState().agents);
   }
 
+  /** Looks again when an agent has been moved or removed. */
+  function current(): Map<string, Installation> | undefined {
+    return installations?.values().every(({ path }) => existsSync(path)) ? installations : undefined;
+  }
+
   async function findUsable(preferred?: string): Promise<string | undefined> {
-    const found = installations ?? (await locateAll());
+    const found = current() ?? (await locateAll());
     for (const adapter of partition(ADAPTERS, ({ id }) => id === preferred).flat()) {
       const installation = found.get(adapter.id);
       if (!installation) continue;
@@ -114,7 +120,7 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     const adapter = ADAPTERS.find(({ id }) => id === turn.agent);
     if (!adapter) return refused('missing', `This computer has no agent called "${turn.agent}".`);
     const { id, label, install, signIn } = adapter;
-    const installation = installations?.get(id) ?? (await unlessAborted(locateAll(), turn.signal)).get(id);
+    const installation = current()?.get(id) ?? (await unlessAborted(locateAll(), turn.signal)).get(id);
     if (!installation) return refused('missing', `${label} is not installed here. Install it with \`${install}\`.`);
     const needsCheck = adapter.needsSignInCheck && !signIns.get(id);
     if (needsCheck && !(await unlessAborted(checkSignIn(adapter, installation), turn.signal))) {

@@ -6,6 +6,8 @@ export interface AgentLimits {
   silenceMs: number;
   /** How long an agent may stay after printing its result. */
   resultGraceMs: number;
+  /** The same for an agent that may go on after it. */
+  longResultGraceMs: number;
   /** Between SIGTERM and SIGKILL. */
   killGraceMs: number;
   loginShellMs: number;
@@ -17,6 +19,7 @@ export const AGENT_LIMITS: AgentLimits = {
   turnMs: 240 * MINUTE,
   silenceMs: 20 * MINUTE,
   resultGraceMs: 3000,
+  longResultGraceMs: 30_000,
   killGraceMs: 3000,
   loginShellMs: MINUTE,
   lineBytes: 16 * 2 ** 20,

@@ -23,6 +23,8 @@ export interface Progress {
   /** `answer` replaces the last message. */
   succeed(answer?: string): void;
   fail(error: string): void;
+  /** Takes back a success or a failure, if there was one. */
+  goOn(): void;
 }
 
 export type Verdict = { ok: true } | { ok: false; error: string };
@@ -34,7 +36,7 @@ export interface TrackedProgress extends Progress {
 /** Passes events on and keeps only what the outcome needs, however much the agent prints. */
 export function trackProgress(
   emit: (event: AgentEvent) => void,
-  onVerdict?: (verdict: Verdict) => void,
+  onVerdict?: (verdict: Verdict | undefined) => void,
 ): TrackedProgress {
   const deniable = new Map<string, Denial>();
   const denials: Denial[] = [];
@@ -42,6 +44,12 @@ export function trackProgress(
   let isMidMessage = false;
   let sessionId: string | undefined;
   let usage: Usage | undefined;
+  let hasVerdict = false;
+
+  function judge(verdict: Verdict | undefined): void {
+    if (verdict || hasVerdict) onVerdict?.(verdict);
+    hasVerdict = verdict !== undefined;
+  }
 
   function say(text: string): void {
     if (text) emit({ type: 'text', text: isMidMessage ? `\n\n${text}` : text });
@@ -86,9 +94,10 @@ export function trackProgress(
     },
     succeed(finalAnswer) {
       answer = finalAnswer || answer;
-      onVerdict?.({ ok: true });
+      judge({ ok: true });
     },
-    fail: (error) => onVerdict?.({ ok: false, error }),
+    fail: (error) => judge({ ok: false, error }),
+    goOn: () => judge(undefined),
     outcome: (ending) => ({ ...ending, answer, denials, sessionId, usage }),
   };
 }

@@ -30,6 +30,7 @@ export async function supervise(
     thrown instanceof LineTooLongError ? cutShort(thrown.message) : end.resolve(failed('agent', messageOf(thrown)));
 
   const said: Omit<Exit, 'exit'> = { verdict: undefined, stderrEnd: '', hasBegun: false };
+  const graceMs = launch.outlivesResults ? limits.longResultGraceMs : limits.resultGraceMs;
   let grace: NodeJS.Timeout | undefined;
   const onEvent: Turn['onEvent'] = (event) => {
     said.hasBegun ||= event.type !== 'session';
@@ -38,7 +39,11 @@ export async function supervise(
   const progress = trackProgress(onEvent, (verdict) => {
     said.verdict = verdict;
     agent.closeInput();
-    if (!launch.outlivesResults) grace ??= setTimeout(end.resolve, limits.resultGraceMs, { exit: 0 });
+    if (verdict) grace ??= setTimeout(end.resolve, graceMs, { exit: 0 });
+    else {
+      clearTimeout(grace);
+      grace = undefined;
+    }
   });
 
   const command = {

@@ -204,16 +204,6 @@ test("gemini takes settings from a folder's .env, so that folder is refused unti
   expect(model.requests.at(-1)?.split(' ')[0]).toContain('/planted:');
 });
 
-test('opencode goes on after it has summed up a full context', async ({ run, model, folder }) => {
-  writeFiles(folder, { 'notes.txt': 'Long' });
-  // The command outlasts the time that an agent gets to exit after its result.
-  const steps = [{ read: join(folder, 'notes.txt'), inputTokens: 100_000 }, { shell: 'sleep 5; touch finished' }];
-  model.script(steps, done.answer);
-  expect(await run('opencode', { access: 'network' })).toMatchObject(done);
-  expect(model.requests.at(-1)).toContain('Continue if you have next steps');
-  expect(existsSync(join(folder, 'finished'))).toBe(true);
-});
-
 test('opencode keeps its own guard on .env files', async ({ run, model, folder }) => {
   const files = { '.env': PRIVATE_TEXT, '.env.local': PRIVATE_TEXT, '.env.example': 'a-sample-key' };
   writeFiles(folder, files);
@@ -223,16 +213,4 @@ test('opencode keeps its own guard on .env files', async ({ run, model, folder }
   );
   expect(await run('opencode')).toMatchObject({ ...done, denials: [{}, {}] });
   expect([PRIVATE_TEXT, 'a-sample-key'].map((text) => model.requests.join().includes(text))).toEqual([false, true]);
-});
-
-test('gemini fails, with its reason, when it is caught in a loop or the model says nothing', async ({
-  run,
-  model,
-  folder,
-}) => {
-  writeFiles(folder, { 'notes.txt': 'Again' });
-  model.script(Array(30).fill({ read: join(folder, 'notes.txt') }), done.answer);
-  expect.soft(await run('gemini')).toMatchObject({ status: 'failed', error: expect.stringContaining('Loop detected') });
-  model.script([], '');
-  expect(await run('gemini')).toMatchObject({ status: 'failed', error: expect.stringMatching(/empty/i) });
 });

@@ -26,7 +26,7 @@ export interface Launch {
   /** Written to stdin, which is then closed unless `staysOpen`. */
   input: string;
   staysOpen?: boolean;
-  /** It may work on after a result, so only its exit ends the turn. */
+  /** It may take a result back with `goOn`, so it gets longer to exit. */
   outlivesResults?: boolean;
   /** Takes each line of output. */
   read(line: string, progress: Progress, reply: Reply): void;

@@ -36,7 +36,9 @@ const lineSchema = z.discriminatedUnion('type', [
     type: z.literal('stream_event'),
     event: z.object({
       type: z.string(),
-      delta: z.object({ text: z.string().optional(), thinking: z.string().optional() }).optional(),
+      delta: z
+        .object({ text: z.string().optional(), thinking: z.string().optional(), stop_reason: z.string().nullish() })
+        .optional(),
     }),
   }),
   z.object({
@@ -54,6 +56,7 @@ const lineSchema = z.discriminatedUnion('type', [
     type: z.literal('result'),
     is_error: z.boolean().default(false),
     result: z.string().catch(''),
+    num_turns: z.number().optional(),
     errors: z.array(z.string()).catch([]),
     permission_denials: z.array(z.object({ tool_use_id: z.string() })).catch([]),
     usage: z
@@ -77,14 +80,14 @@ function readSystem(line: Line<'system'>, progress: Progress): void {
   }
 }
 
-function readResult(line: Line<'result'>, progress: Progress): void {
+function readResult(line: Line<'result'>, progress: Progress, isLastPart: boolean): void {
   for (const denial of line.permission_denials) progress.deny(denial.tool_use_id);
   if (line.usage) {
     const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens: output } = line.usage;
     progress.countTokens({ input: input_tokens + cache_creation_input_tokens + cache_read_input_tokens, output });
   }
   if (line.is_error) progress.fail(line.result || line.errors.join('\n'));
-  else progress.succeed(line.result);
+  else progress.succeed(isLastPart ? undefined : line.result);
 }
 
 /** Claude Code sends the file behind an `@path` unasked. A variable stops that too, but it is not a documented one. */
@@ -115,22 +118,32 @@ async function answerRequest(
 export function createClaudeReader(turn: Turn): Launch['read'] {
   // Streamed text is printed once more as a whole block.
   let wasStreamed = false;
+  // A resumed session first reports any command that was cut off, with an empty result of its own.
+  let isReportingTask = false;
+  // At the output limit it has the model go on, and its result then holds the last part alone.
+  let wasCut = false;
+  let isContinuation = false;
 
   return (text, progress, reply) => {
     const line = parseJson(text, lineSchema);
     switch (line?.type) {
       case 'system':
+        isReportingTask ||= line.subtype === 'task_notification';
         return readSystem(line, progress);
       case 'result':
-        return readResult(line, progress);
+        if (isReportingTask && line.num_turns === 0 && !line.is_error) isReportingTask = false;
+        else readResult(line, progress, isContinuation);
+        return;
       case 'control_request':
         return void answerRequest(line, turn, reply).catch((thrown) => progress.fail(messageOf(thrown)));
       case 'stream_event': {
         const { type, delta } = line.event;
         if (type === 'content_block_start') wasStreamed = false;
         if (delta?.thinking) progress.think(delta.thinking);
+        if (delta?.stop_reason) wasCut = delta.stop_reason === 'max_tokens';
         if (!delta?.text) return;
-        (wasStreamed ? progress.sayMore : progress.say)(delta.text);
+        if (!wasStreamed) isContinuation = wasCut;
+        (wasStreamed || wasCut ? progress.sayMore : progress.say)(delta.text);
         wasStreamed = true;
         return;
       }

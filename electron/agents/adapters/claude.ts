@@ -10,6 +10,7 @@ import { createClaudeReader, escapeOutsideMentions, userMessage } from './claude
 const TOOLS = toolsOf('claude');
 const GATED_TOOLS = TOOLS.filter(({ asks }) => asks).map(({ name }) => name);
 const WEB_TOOLS = ['WebFetch', 'WebSearch'];
+const COMMAND_TIMEOUT_MS = 600_000;
 const CREDENTIAL_FILES = ['secrets.json', join('local', 'token')];
 
 /** Rules are gitignore patterns in which `//` is the root, and `C:\` is `//c/`. */
@@ -55,7 +56,7 @@ export const claude: Adapter = {
     return parseJson(stdout, z.object({ loggedIn: z.boolean() }))?.loggedIn;
   },
 
-  launch(turn, { profile }) {
+  launch(turn, { profile, env }) {
     const asks = turn.approve !== undefined;
     return {
       args: [
@@ -68,7 +69,12 @@ export const claude: Adapter = {
         ...option('--model', turn.model),
         ...option('--resume', turn.resume),
       ],
-      env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' },
+      env: {
+        CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+        // Or a slow command is moved to the background, where it dies with the turn that promised to report on it.
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+        BASH_DEFAULT_TIMEOUT_MS: env.BASH_DEFAULT_TIMEOUT_MS ?? String(COMMAND_TIMEOUT_MS),
+      },
       input: asks ? `${JSON.stringify(userMessage(turn.prompt))}\n` : escapeOutsideMentions(turn.prompt),
       staysOpen: asks,
       read: createClaudeReader(turn),

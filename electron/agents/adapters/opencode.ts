@@ -51,9 +51,11 @@ function read(text: string, progress: Progress): void {
   const line = parseJson(text, lineSchema);
   switch (line?.type) {
     case 'step_start':
+      progress.goOn();
       progress.session(line.sessionID);
       break;
     case 'text':
+      progress.goOn();
       progress.say(line.part.text);
       break;
     case 'reasoning':

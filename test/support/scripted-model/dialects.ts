@@ -21,8 +21,8 @@ export interface Dialect {
   write(file: string): [name: string, input: object];
   read(file: string): [name: string, input: object];
   shell(command: string): [name: string, input: object];
-  /** The events of one streamed reply. */
-  reply(text: string, call?: Call): object[];
+  /** The events of one streamed reply. Only Claude Code's dialect can say that it was cut at the output limit. */
+  reply(text: string, call?: Call, isCut?: boolean): object[];
 }
 
 const anthropic: Dialect = {
@@ -30,7 +30,7 @@ const anthropic: Dialect = {
   write: (file) => ['Write', { file_path: file, content: WRITTEN_TEXT }],
   read: (file) => ['Read', { file_path: file }],
   shell: (command) => ['Bash', { command }],
-  reply(text, call) {
+  reply(text, call, isCut) {
     const block = (index: number, start: object, deltas: object[]): object[] => [
       { type: 'content_block_start', index, content_block: start },
       ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
@@ -46,7 +46,7 @@ const anthropic: Dialect = {
       },
       ...block(0, { type: 'text', text: '' }, words),
       ...(call ? block(1, { type: 'tool_use', ...call, input: {} }, [json]) : []),
-      { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage },
+      { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : isCut ? 'max_tokens' : 'end_turn' }, usage },
       { type: 'message_stop' },
     ];
   },

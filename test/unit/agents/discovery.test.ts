@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import which from 'which';
@@ -6,6 +6,7 @@ import { type Agents, openAgents } from '#electron/agents/agents.ts';
 import { inheritable, splitPath, withFolderOnPath } from '#electron/agents/discovery/environment.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
+import { setUp } from './set-up.ts';
 
 /** As if started from a launcher, by a user whose shell runs `startUp`. No folder of this machine is on the PATH. */
 function launch(home: string, startUp: string, options: { env?: object; loginShellMs?: number } = {}): Agents {
@@ -102,4 +103,11 @@ describe('on Windows', () => {
     expect(splitPath('C:\\a;"D:\\Program Files\\b";;.', 'win32')).toEqual(['C:\\a', 'D:\\Program Files\\b']);
     expect(withFolderOnPath({ PATH: 'C:\\a' }, 'C:\\npm', 'win32').PATH).toBe('C:\\npm;C:\\a');
   });
+});
+
+test('an agent that is removed while the app runs is no longer chosen', async () => {
+  const { agents, fake } = setUp();
+  expect(await agents.findUsable()).toBe('claude');
+  rmSync(fake.folder, { recursive: true });
+  expect(await agents.findUsable('claude')).toBeUndefined();
 });

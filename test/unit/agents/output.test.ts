@@ -10,6 +10,8 @@ import { scratchFolder } from '../../support/scratch-folder.ts';
 /** One short turn in each agent's own format: a word, a denied command, and the answer in pieces where it streams. */
 const SAMPLES: Record<string, object[]> = {
   claude: [
+    { type: 'system', subtype: 'task_notification' },
+    { type: 'result', is_error: false, result: '', num_turns: 0 },
     { type: 'system', subtype: 'init', session_id: 'one' },
     { type: 'assistant', message: { content: [{ type: 'text', text: 'Trying.' }, { type: 'unknown' }] } },
     {
