@@ -12,6 +12,8 @@ import type { Outbox } from './outbox.ts';
 
 const ATOMS_A_COMMIT = 500;
 
+type Patch = NewEdit['patch'];
+
 export interface CopyOptions {
   from: { id: string; transport: Transport; files: Pick<WorkspaceFiles, 'download'> };
   to: { id: string; outbox: Outbox; files: Pick<WorkspaceFiles, 'staging'> };
@@ -39,7 +41,7 @@ function parentsFirst(atoms: Map<string, Atom>): Atom[] {
   return ordered;
 }
 
-function creation(atom: Atom, atoms: Map<string, Atom>): NewEdit['patch'] {
+function creation(atom: Atom, atoms: Map<string, Atom>): Patch {
   const { stored: _stored, ...metadata } = atom.metadata ?? {};
   const set = {
     ...pick(atom, ['name', 'content', 'src', 'status', 'created', 'expiresAt']),
@@ -49,11 +51,18 @@ function creation(atom: Atom, atoms: Map<string, Atom>): NewEdit['patch'] {
   return { id: atom.id, type: atom.type, set };
 }
 
-/** References and memberships can form cycles, so they follow once every atom exists. */
-function links({ id, type, refs = {}, parents = [] }: Atom, atoms: Map<string, Atom>): NewEdit['patch'][] {
-  const set = Object.entries(refs).flatMap(([name, target]) => (atoms.has(target) ? [[`refs.${name}`, target]] : []));
-  const join = parents.filter((container) => atoms.has(container));
-  return set.length + join.length > 0 ? [{ id, type, set: Object.fromEntries(set), join, quiet: true }] : [];
+/** Each link whose other end is being copied, by name. They can form cycles, so they follow once every atom exists. */
+function links({ id, type, parent, refs = {}, parents = [] }: Atom, atoms: Map<string, Atom>): [string, Patch][] {
+  const fields = Object.entries({ parent, ...mapKeys(refs, (_target, name) => `refs.${name}`) });
+  const atom = { id, type, quiet: true };
+  return [
+    ...fields
+      .filter(([, target = '']) => atoms.has(target))
+      .map(([path, target]): [string, Patch] => [path, { ...atom, set: { [path]: target } }]),
+    ...parents
+      .filter((container) => atoms.has(container))
+      .map((container): [string, Patch] => [`join.${container}`, { ...atom, join: [container] }]),
+  ];
 }
 
 /**
@@ -69,13 +78,14 @@ export async function copyWorkspace({ from, to }: CopyOptions): Promise<Result<n
       .update(JSON.stringify([from.id, to.id, id]))
       .digest('hex')
       .slice(0, 32);
-  const keyOf = (step: 'copy' | 'link', id: string): string => `${step}:${copyId(id)}`;
+  const copyKey = (id: string): string => `copy:${copyId(id)}`;
+  const linkKey = (id: string, name: string): string => `link:${copyId(JSON.stringify([id, name]))}`;
   const group = (key: string, edit: Omit<NewEdit, 'key'>) => ({
     key,
     edits: [{ ...edit, key, yields: true, patch: mapIds(edit.patch, copyId) }],
   });
 
-  const fresh = parentsFirst(atoms).filter(({ id }) => !to.outbox.store.isClaimed(keyOf('copy', id)));
+  const fresh = parentsFirst(atoms).filter(({ id }) => !to.outbox.store.isClaimed(copyKey(id)));
   for (const part of chunk(fresh, ATOMS_A_COMMIT)) {
     const groups = [];
     for (const atom of part) {
@@ -83,7 +93,9 @@ export async function copyWorkspace({ from, to }: CopyOptions): Promise<Result<n
       const source = { id: atom.id, version: atom.updated };
       const staged = stagedId ? await from.files.download(source, to.files.staging.pathOf(stagedId)) : success();
       if (!staged.ok) return { ...staged, error: `“${atom.name ?? atom.id}” could not be read. ${staged.error}` };
-      groups.push(group(keyOf('copy', atom.id), { isNew: true, stagedId, patch: creation(atom, atoms) }));
+      groups.push(group(copyKey(atom.id), { isNew: true, stagedId, patch: creation(atom, atoms) }));
+      // Its creation has made this link.
+      if (atoms.has(atom.parent ?? '')) groups.push({ key: linkKey(atom.id, 'parent'), edits: [] });
     }
     const queued = to.outbox.queueOnce(groups);
     if (!queued.ok) return queued;
@@ -92,7 +104,7 @@ export async function copyWorkspace({ from, to }: CopyOptions): Promise<Result<n
 
   const linking = [...atoms.values()].flatMap((atom) => links(atom, atoms));
   for (const part of chunk(linking, ATOMS_A_COMMIT)) {
-    const queued = to.outbox.queueOnce(part.map((patch) => group(keyOf('link', patch.id), { patch })));
+    const queued = to.outbox.queueOnce(part.map(([name, patch]) => group(linkKey(patch.id, name), { patch })));
     if (!queued.ok) return queued;
     await setImmediate();
   }

@@ -22,10 +22,11 @@ function actionOf({ patch, isNew }: EditItem): string {
 
 function describeEdit(item: EditItem): Description {
   const { patch, stagedId } = item;
+  const shown = patch.type === 'secret' ? (['name'] as const) : TEXT_FIELDS;
   return {
     action: actionOf(item),
     atomId: patch.id,
-    text: stagedId ? '' : TEXT_FIELDS.flatMap((field) => textOf(patch, field) || []).join('\n\n'),
+    text: stagedId ? '' : shown.flatMap((field) => textOf(patch, field) || []).join('\n\n'),
     files: stagedId ? [{ stagedId, name: textOf(patch, 'name') ?? 'File' }] : [],
   };
 }

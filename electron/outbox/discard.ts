@@ -1,9 +1,10 @@
 import { mapValues } from 'es-toolkit';
 import { type EditItem, type Item, idsNamedBy, isUnsent } from './item.ts';
-import type { Queue, QueueWriter } from './queue.ts';
+import type { QueueWriter } from './queue.ts';
+import type { OutboxStore } from './store.ts';
 
 /** Removes unsent items, and mends the later ones that were built on them. */
-export function discardItems(queue: Queue, writer: QueueWriter, keys: ReadonlySet<string>): void {
+export function discardItems({ queue, unclaim }: OutboxStore, writer: QueueWriter, keys: ReadonlySet<string>): void {
   const neverCreated = new Set<string>();
   const inheritedBases = new Map<string, EditItem['base']>();
 
@@ -31,6 +32,8 @@ export function discardItems(queue: Queue, writer: QueueWriter, keys: ReadonlySe
     }
     writer.remove(item);
     if (item.kind !== 'edit') continue;
+    // A copy that cannot have arrived may be made again.
+    if (item.yields && (item.refusal || !item.attempted)) unclaim(item.key);
     const { id } = item.patch;
     if (item.isNew) neverCreated.add(id);
     inheritedBases.set(id, { ...item.base, ...inheritedBases.get(id) });

@@ -135,7 +135,7 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
         }
       });
     },
-    discard: (keys) => save((writer) => discardItems(queue, writer, new Set(keys))),
+    discard: (keys) => save((writer) => discardItems(store, writer, new Set(keys))),
     dismissConflict: (id) => save(() => store.history.dismissConflict(id)),
     stagedPathOf(atomId) {
       return queue.editsOf(atomId).filter(isUnsent).flatMap(stagedIdsOf).map(staging.pathOf)[0];

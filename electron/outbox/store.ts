@@ -28,6 +28,7 @@ export interface OutboxStore {
   /** A claimed key stands for work that was queued once, however long ago. */
   claim(key: string): void;
   isClaimed(key: string): boolean;
+  unclaim(key: string): void;
   rememberRename(was: string, id: string): void;
   currentId(id: string): string;
   rememberSent(message: SentMessage): void;
@@ -49,6 +50,7 @@ export function openOutboxStore(folder: string): OutboxStore {
     history,
     claim: (key) => void insertClaim.run(key),
     isClaimed: (key) => findClaim.get(key) !== undefined,
+    unclaim: (key) => void database.prepare('DELETE FROM claims WHERE key = ?').run(key),
     rememberRename(was, id) {
       database.prepare('INSERT OR REPLACE INTO renames VALUES (?, ?)').run(was, id);
       history.rename(was, id);

@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { putFile } from '#electron/files/upload.ts';
-import { copyWorkspace } from '#electron/outbox/copy-workspace.ts';
 import { startPlainServer } from '../../support/plain-server.ts';
 import {
   type Computer,
-  change,
   create,
   draft,
   losingAnswer,
@@ -17,22 +15,10 @@ import {
   sentPatches,
   setUp,
   until,
-  write,
 } from './computer.ts';
+import { attach, fetched } from './files.ts';
 
 const stagedFiles = ({ folder }: Computer): string[] => readdirSync(join(folder, 'files', 'staged'));
-
-async function attach(computer: Computer, id: string, bytes: Buffer, parent?: string): Promise<string[]> {
-  return computer.queue({
-    ...create(id, { name: `${id}.bin`, ...(parent && { parent }) }, 'file'),
-    stagedId: await computer.stage(bytes),
-  });
-}
-
-async function fetched({ files }: Computer, id: string): Promise<Buffer> {
-  expect(await files.open({ id, version: 'fetched' })).toMatchObject({ ok: true });
-  return readFileSync(files.cache.pathOf(id));
-}
 
 test('bytes go up after their parent and before their atom, and are kept until it is applied', async () => {
   const { computer } = await setUp();
@@ -198,48 +184,4 @@ test('messages to one conversation keep their order past `busy`, and `sandboxUna
   await computer.drain();
   expect(computer.requests.map(({ init }) => JSON.parse(String(init.body)).message)).toEqual(['one', 'one', 'two']);
   expect(computer.unsent()).toMatchObject([{ state: 'refused', text: 'one' }]);
-});
-
-test('the local workspace is copied once, with its tree, links and files', async () => {
-  const [local, account] = [await setUp(), await setUp()];
-  await write(
-    local.transport,
-    create('project', { name: 'Project' }, 'project'),
-    {
-      patch: {
-        id: 'task',
-        type: 'task',
-        set: { name: 'Task', 'metadata.dueDate': { year: 2030, month: 1, day: 2 } },
-        join: ['project'],
-      },
-    },
-    create('link', { name: 'Local name', src: 'url:x', parent: 'task' }, 'link'),
-    { patch: { id: 'project', type: 'project', set: { 'refs.about': 'task' } } },
-    change('task', { status: 'done' }),
-  );
-  const bytes = randomBytes(1000);
-  await attach(local.computer, 'file', bytes, 'task');
-  await local.computer.drain();
-  await write(account.transport, create('held', { name: 'Account name', src: 'url:x' }, 'link'));
-  const copy = () =>
-    copyWorkspace({
-      from: { id: 'local', transport: local.transport, files: local.computer.files },
-      to: { id: 'account', outbox: account.computer.outbox, files: account.computer.files },
-    });
-
-  expect(await copy()).toMatchObject({ value: 4 });
-  await account.computer.restart();
-  expect(await copy()).toMatchObject({ value: 0 });
-  await account.computer.drain();
-  expect(account.computer.unsent()).toEqual([]);
-  const copies = Object.values(await ownAtoms(account.transport));
-  expect(copies.map(({ name }) => name).sort()).toEqual(['Account name', 'Project', 'Task', 'file.bin']);
-  const named = Object.fromEntries(copies.map((atom) => [atom.name, atom]));
-  expect(named).toMatchObject({
-    Task: { status: 'done', parents: [named.Project.id], metadata: { dueDate: { year: 2030 } } },
-    Project: { refs: { about: named.Task.id } },
-    'file.bin': { parent: named.Task.id },
-  });
-  account.computer.files.cache.trim(0);
-  expect((await fetched(account.computer, named['file.bin'].id)).equals(bytes)).toBe(true);
 });
