@@ -17,7 +17,7 @@ const TOKEN_PLACES = {
 };
 
 async function removeSample(): Promise<void> {
-  const detail = 'The sample items are deleted, with any edits that you made to them.';
+  const detail = 'The sample items are deleted, except those that you rewrote or added a message or contact to.';
   if (await confirm({ title: 'Remove the sample?', detail, action: 'Remove', danger: true }))
     await call('workspaces.setSample', false);
 }

@@ -8,10 +8,11 @@ export function HeldTyping(): null {
   useEffect(() => {
     let typed = '';
     const hold = (event: KeyboardEvent): void => {
-      if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+      if (event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       event.stopPropagation();
-      typed += event.key;
+      if (event.key.length === 1) typed += event.key;
+      else if (event.key === 'Backspace') typed = typed.slice(0, -1);
     };
     window.addEventListener('keydown', hold, { capture: true });
     return () => {

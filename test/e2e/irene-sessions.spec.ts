@@ -212,3 +212,26 @@ test('files and an Enter that come while a session is being made make no second 
   expect([...irene.sessions.values()].map(({ files }) => files.size)).toEqual([2]);
   expect(irene.bodiesSentTo('/stream')).toEqual([]);
 });
+
+test('a file that is picked while the first message is on its way goes to the same session', async ({
+  irene,
+  start,
+}) => {
+  const { page, field } = await start();
+  const [asked, released] = [Promise.withResolvers(), Promise.withResolvers()];
+  irene.beforeAnswering = async (path) => {
+    if (path !== '/stream') return;
+    asked.resolve();
+    await released.promise;
+  };
+  await field.fill('Compare');
+  await field.press('Enter');
+  await asked.promise;
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'late.txt', mimeType: 'text/plain', buffer: Buffer.from('Late') });
+  await expect(field).toHaveValue('Compare late.txt ');
+  released.resolve();
+  await expect(field).toHaveValue(/^ ?late.txt $/);
+  expect([...irene.sessions.values()].map(({ name, files }) => [name, files.size])).toEqual([['Compare', 1]]);
+});

@@ -92,8 +92,8 @@ test('what is typed while the palette loads goes into it, and ticks no task', as
   await openList('Tasks');
   await rows.evaluate(async (row) => {
     row.focus();
-    for (const key of 'kxml') {
-      row.dispatchEvent(new KeyboardEvent('keydown', { key, ctrlKey: key === 'k', bubbles: true, cancelable: true }));
+    for (const [at, key] of [...'kxmk', 'Backspace', 'Delete', 'l'].entries()) {
+      row.dispatchEvent(new KeyboardEvent('keydown', { key, ctrlKey: at === 0, bubbles: true, cancelable: true }));
       await Promise.resolve();
     }
   });

@@ -78,6 +78,7 @@ export class ScriptedIrene {
 
   app = new Hono<{ Variables: { body: Fields; caller: string; session: ScriptedSession } }>();
   sessions = new Map<string, ScriptedSession>();
+  beforeAnswering?: (path: string) => Promise<void>;
   requests: { path: string; body: Fields }[] = [];
   parked: Fields[] | 'not the owner' = [];
   url = '';
@@ -89,6 +90,7 @@ export class ScriptedIrene {
     app.use(async (c, next) => {
       c.set('body', c.req.header('content-type') === 'application/json' ? await c.req.json() : {});
       this.requests.push({ path: c.req.path, body: c.var.body });
+      await this.beforeAnswering?.(c.req.path);
       await next();
     });
     app.get('/health', (c) => c.json({ ok: true, agent: 'desk', name: 'Support Desk', auth_mode: authMode }));

@@ -16,10 +16,15 @@ export function useIsUploading(session: SessionRef): boolean {
 
 const beingMade = new Map<string, Promise<Result<SessionRef>>>();
 
-/** A message and files that are given while their session is being made all go to that one. */
+/** A message and files that are given before `moveInto` all go to one session. */
 export function sessionFor(shown: SessionRef): Promise<Result<SessionRef>> {
   const key = keyOf(shown);
-  const session = beingMade.get(key) ?? ensureSession(shown).finally(() => beingMade.delete(key));
+  const session =
+    beingMade.get(key) ??
+    ensureSession(shown).then((made) => {
+      if (!made.ok) beingMade.delete(key);
+      return made;
+    });
   beingMade.set(key, session);
   return session;
 }
@@ -31,6 +36,7 @@ function countUploads(session: SessionRef, change: number): void {
 
 /** Takes the user and the draft into a session that has just been made. False when there is no such session. */
 export function moveInto(from: SessionRef, made: SessionRef): boolean {
+  beingMade.delete(keyOf(from));
   if (from.sessionId === made.sessionId) return false;
   moveDraft(from, made);
   void refreshSessions(made.agentId);
