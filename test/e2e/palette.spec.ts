@@ -101,3 +101,17 @@ test('what is typed while the palette loads goes into it, and ticks no task', as
   await page.keyboard.press('Escape');
   await expect(page.getByRole('main').getByRole('checkbox')).not.toBeChecked();
 });
+
+test('recent items leave with the first key, not when the search answers', async ({ open, server }) => {
+  server.write([atom('note', 'note', { name: 'Recent' })]);
+  const { page } = await open();
+  await page.keyboard.press('Control+k');
+  const dialog = page.getByRole('dialog');
+  await expect(dialog.getByRole('option', { name: /^Recent/ })).toBeVisible();
+  const shown = await dialog.evaluate(async (element) => {
+    document.execCommand('insertText', false, 'zzz');
+    await Promise.resolve();
+    return element.textContent;
+  });
+  expect(shown).not.toContain('Recent');
+});

@@ -20,7 +20,10 @@ export function useSearch(query: SearchQuery): SearchAnswer & { isCurrent: boole
   const replica = useReplica();
   useEffect(() => void replica.prepareSearch(), [replica]);
   const key = JSON.stringify(query);
-  const answer = useAnswer(key, async () => ({ ...(await search(replica, query)), key }));
+  const isTyped = query.text.trim() !== '';
+  const last = useAnswer(key, async () => ({ ...(await search(replica, query)), key, isTyped }));
+  // What changed last is no stand-in for a first search: when it went, the findings below would jump from the pointer.
+  const answer = last?.isTyped === isTyped ? last : undefined;
   return { hits: [], isComplete: true, ...answer, isCurrent: answer?.key === key };
 }
 
