@@ -99,7 +99,7 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     await writeCache(cacheFile, getState().agents);
   }
 
-  /** Looks again when an agent has been moved or removed. */
+  /** `undefined` when it is time to look again: an agent has been moved or removed. */
   function current(): Map<string, Installation> | undefined {
     return installations?.values().every(({ path }) => existsSync(path)) ? installations : undefined;
   }

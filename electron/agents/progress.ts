@@ -36,7 +36,8 @@ export interface TrackedProgress extends Progress {
 /** Passes events on and keeps only what the outcome needs, however much the agent prints. */
 export function trackProgress(
   emit: (event: AgentEvent) => void,
-  onVerdict?: (verdict: Verdict | undefined) => void,
+  onVerdict?: (verdict: Verdict) => void,
+  onGoOn?: () => void,
 ): TrackedProgress {
   const deniable = new Map<string, Denial>();
   const denials: Denial[] = [];
@@ -44,12 +45,6 @@ export function trackProgress(
   let isMidMessage = false;
   let sessionId: string | undefined;
   let usage: Usage | undefined;
-  let hasVerdict = false;
-
-  function judge(verdict: Verdict | undefined): void {
-    if (verdict || hasVerdict) onVerdict?.(verdict);
-    hasVerdict = verdict !== undefined;
-  }
 
   function say(text: string): void {
     if (text) emit({ type: 'text', text: isMidMessage ? `\n\n${text}` : text });
@@ -94,10 +89,10 @@ export function trackProgress(
     },
     succeed(finalAnswer) {
       answer = finalAnswer || answer;
-      judge({ ok: true });
+      onVerdict?.({ ok: true });
     },
-    fail: (error) => judge({ ok: false, error }),
-    goOn: () => judge(undefined),
+    fail: (error) => onVerdict?.({ ok: false, error }),
+    goOn: () => onGoOn?.(),
     outcome: (ending) => ({ ...ending, answer, denials, sessionId, usage }),
   };
 }

@@ -4,7 +4,7 @@ import type { Adapter, Installation } from './adapters/adapter.ts';
 import { spawnAgent } from './agent-process.ts';
 import { type Exit, explainExit, MAX_CAUSE_CHARACTERS } from './explain.ts';
 import type { AgentLimits } from './limits.ts';
-import { trackProgress } from './progress.ts';
+import { trackProgress, type Verdict } from './progress.ts';
 import { LineTooLongError } from './read-lines.ts';
 import { type Ending, failed, type Turn, type TurnOutcome } from './turn.ts';
 import { startWatchdog } from './watchdog.ts';
@@ -36,15 +36,17 @@ export async function supervise(
     said.hasBegun ||= event.type !== 'session';
     turn.onEvent(event);
   };
-  const progress = trackProgress(onEvent, (verdict) => {
+  const onVerdict = (verdict: Verdict): void => {
     said.verdict = verdict;
     agent.closeInput();
-    if (verdict) grace ??= setTimeout(end.resolve, graceMs, { exit: 0 });
-    else {
-      clearTimeout(grace);
-      grace = undefined;
-    }
-  });
+    grace ??= setTimeout(end.resolve, graceMs, { exit: 0 });
+  };
+  const onGoOn = (): void => {
+    said.verdict = undefined;
+    clearTimeout(grace);
+    grace = undefined;
+  };
+  const progress = trackProgress(onEvent, onVerdict, onGoOn);
 
   const command = {
     file: installation.path,

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { chunk, mapKeys, pick } from 'es-toolkit';
 import type { Transport } from '#shared/http/transport.ts';
+import type { DraftPatch } from '#shared/outbox/edit.ts';
 import { type Result, success } from '#shared/result.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { listAtoms, MAX_PAGE_SIZE } from '#shared/worklyn/atoms-client.ts';
@@ -11,8 +12,6 @@ import { mapIds } from './item.ts';
 import type { Outbox } from './outbox.ts';
 
 const ATOMS_A_COMMIT = 500;
-
-type Patch = NewEdit['patch'];
 
 export interface CopyOptions {
   from: { id: string; transport: Transport; files: Pick<WorkspaceFiles, 'download'> };
@@ -41,7 +40,7 @@ function parentsFirst(atoms: Map<string, Atom>): Atom[] {
   return ordered;
 }
 
-function creation(atom: Atom, atoms: Map<string, Atom>): Patch {
+function creation(atom: Atom, atoms: Map<string, Atom>): DraftPatch {
   const { stored: _stored, ...metadata } = atom.metadata ?? {};
   const set = {
     ...pick(atom, ['name', 'content', 'src', 'status', 'created', 'expiresAt']),
@@ -52,16 +51,16 @@ function creation(atom: Atom, atoms: Map<string, Atom>): Patch {
 }
 
 /** Each link whose other end is being copied, by name. They can form cycles, so they follow once every atom exists. */
-function links({ id, type, parent, refs = {}, parents = [] }: Atom, atoms: Map<string, Atom>): [string, Patch][] {
+function links({ id, type, parent, refs = {}, parents = [] }: Atom, atoms: Map<string, Atom>): [string, DraftPatch][] {
   const fields = Object.entries({ parent, ...mapKeys(refs, (_target, name) => `refs.${name}`) });
   const atom = { id, type, quiet: true };
   return [
     ...fields
       .filter(([, target = '']) => atoms.has(target))
-      .map(([path, target]): [string, Patch] => [path, { ...atom, set: { [path]: target } }]),
+      .map(([path, target]): [string, DraftPatch] => [path, { ...atom, set: { [path]: target } }]),
     ...parents
       .filter((container) => atoms.has(container))
-      .map((container): [string, Patch] => [`join.${container}`, { ...atom, join: [container] }]),
+      .map((container): [string, DraftPatch] => [`join.${container}`, { ...atom, join: [container] }]),
   ];
 }
 

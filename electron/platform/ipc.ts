@@ -16,7 +16,6 @@ export interface PageIpc extends Ipc {
 }
 
 export function createIpc(page: () => WebContents | undefined, log: Log): PageIpc {
-  const asked = Promise.withResolvers<void>();
   const started = Promise.withResolvers<void>();
   const table = started.promise.then(() => import('#shared/ipc/table.ts'));
   const handlers = new Map<string, (input: never) => unknown>();
@@ -38,7 +37,6 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
 
   function onListening(contents: WebContents): void {
     isListening = true;
-    asked.resolve();
     listening.resolve();
     contents.once('render-process-gone', () => {
       isListening = false;
@@ -77,7 +75,7 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
   });
 
   return {
-    firstAsked: asked.promise,
+    firstAsked: listening.promise,
     startAnswering: started.resolve,
     handle: (name, handler) => void handlers.set(name, handler),
     emit,

@@ -12,9 +12,10 @@ import type { SessionRef } from '#shared/irene/session-ref.ts';
 import { clientFor } from '../data/client.ts';
 import { changeDraft, useDraft } from '../data/drafts.ts';
 import { sendToIrene } from '../data/send.ts';
+import { moveInto, sessionFor } from './new-session.ts';
 import styles from './session.module.css';
 import { type TurnOptions, TurnOptionsButton } from './turn-options.tsx';
-import { moveInto, sessionFor, uploadFiles, useIsUploading } from './uploads.ts';
+import { uploadFiles, useIsUploading } from './uploads.ts';
 
 interface ComposerProps {
   /** A new session is made by its first message or upload. */

@@ -66,9 +66,11 @@ export function snippetOf(content: string, terms: readonly Term[]): Highlighted 
   const [from, to] = [cutBefore(content, (found ?? 0) - CONTEXT_CHARACTERS), (found ?? 0) + CONTEXT_CHARACTERS];
   const context = content.slice(from, to).toWellFormed();
   const plain = oneLine(withoutMarks(context));
+  const inPlain = firstMatch(plain, terms);
   // A match in a link's address would leave with the marks.
-  const text = found !== undefined && firstMatch(plain, terms) === undefined ? oneLine(context) : plain;
-  const match = firstMatch(text, terms) ?? 0;
+  const keepsMarks = found !== undefined && inPlain === undefined;
+  const text = keepsMarks ? oneLine(context) : plain;
+  const match = (keepsMarks ? firstMatch(text, terms) : inPlain) ?? 0;
   const boundary = (at: number): number => graphemes.segment(text).containing(at)?.index ?? text.length;
   const wordStart = text.indexOf(' ', match - LEAD_CHARACTERS) + 1;
   const lead = wordStart > 0 && wordStart <= match ? wordStart : boundary(match - LEAD_CHARACTERS / 2);
