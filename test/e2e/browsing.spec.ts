@@ -120,12 +120,11 @@ test('every list and view works offline after a restart', async ({ open, server,
 test('the screens follow the feed, and every type has a view', async ({ open, server, proxy }) => {
   const types = ATOM_TYPES.filter((type) => type !== 'credential');
   server.seed(types.map((type) => ({ id: type, type, name: `One ${type}`, created: TIME, updated: TIME })));
-  const firstPage = Promise.withResolvers();
-  proxy.inject('GET /atoms', { kind: 'delay', until: firstPage.promise }, Infinity);
+  const release = proxy.hold('GET /atoms');
   const { page, main, rows, heading, syncState, openList, openAtom } = await open(/Syncing, 0 items/);
   await openList('Tasks');
   await expect(main).toContainText('Reading your workspace');
-  firstPage.resolve();
+  release();
   await expect(syncState).toHaveText('Live');
 
   server.write([atom('new', 'task', { name: 'Arrived' })]);

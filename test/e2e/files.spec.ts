@@ -103,12 +103,11 @@ test('a large file shows its progress, and is saved byte for byte', async ({ sig
   server.write([{ id: 'task', type: 'task', set: { name: 'Paperwork' } }]);
   const app = await signIn();
   const bytes = randomBytes(51 * 2 ** 20);
-  const held = Promise.withResolvers();
-  proxy.inject(({ method, query }) => method === 'PUT' && query.size > 0, { kind: 'delay', until: held.promise });
+  const release = proxy.hold(({ method, query }) => method === 'PUT' && query.size > 0);
   await app.go('/atom/task');
   await app.page.locator('input[type=file]').setInputFiles(writeFiles(machine.home, { 'backup.bin': bytes }));
   await expect(app.page.getByRole('progressbar', { name: 'Uploading backup.bin' })).toBeVisible();
-  held.resolve();
+  release();
   await app.expectUnsent(0);
   await app.call('files.clear', { workspaceId: app.workspaceId });
 

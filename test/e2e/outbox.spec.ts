@@ -107,11 +107,10 @@ test('text typed against a remote change keeps both, and the history can bring e
   const app = await signIn();
   const { page } = app;
   await app.go('/atom/a');
-  const remoteWrite = Promise.withResolvers();
-  proxy.inject('GET /atoms/a', { kind: 'delay', until: remoteWrite.promise });
+  const release = proxy.hold('GET /atoms/a');
   await page.getByRole('textbox', { name: 'Title' }).fill('Our plan');
   server.write([task('a', { name: 'Their plan' })]);
-  remoteWrite.resolve();
+  release();
   await page.keyboard.press('Enter');
   await expect(page.getByText('Both versions are kept')).toBeVisible();
   await expect(page.getByRole('link', { name: 'Other title of “Our plan”' })).toBeVisible();

@@ -164,13 +164,12 @@ test('malformed atoms and events are set aside and counted, and unknown ones are
 test('what the user opens jumps the crawl’s queue', async ({ rig }) => {
   const tasks = notes(200).map((atom) => ({ ...atom, type: 'task' }));
   rig.server.seed(tasks);
-  const { promise: until, resolve } = Promise.withResolvers();
   const isMembers = ({ query }) => query.has('memberOf');
-  rig.proxy.inject(isMembers, { kind: 'delay', until }, 4);
+  const release = rig.proxy.hold(isMembers, 4);
   await rig.start();
   await expect.poll(() => rig.proxy.seen(isMembers).length, OFTEN).toBe(4);
   await rig.ask('prioritize', tasks[100].id);
-  resolve();
+  release();
   await rig.untilLive();
   const crawled = rig.proxy.seen(isMembers).map(({ query }) => query.get('memberOf'));
   expect(crawled.slice(4, 8)).toContain(tasks[100].id);

@@ -74,13 +74,12 @@ for (const [key, applied] of [
     rig.proxy.setOffline(true);
     await rig.until({ state: 'offline' });
     await createOutbox(rig).put({ key, seq: 1, patch: patch('task', { name: 'Never applied' }), applied });
-    const { promise: until, resolve } = Promise.withResolvers();
     const isReread = ({ query }) => query.get('id') === 'task';
-    rig.proxy.inject(isReread, { kind: 'delay', until });
+    const release = rig.proxy.hold(isReread);
     rig.proxy.setOffline(false);
     await expect.poll(() => rig.proxy.seen(isReread).length, OFTEN).toBeGreaterThan(0);
     expect(await rig.released()).not.toContain(key);
-    resolve();
+    release();
     await expect.poll(rig.released, OFTEN).toContain(key);
     expect((await atomOf(rig, 'task')).name).toBe('Draft');
   });

@@ -55,6 +55,8 @@ export interface FaultProxy {
   inject(match: Match, fault: Fault, times?: number): () => void;
   /** Asked about every request; the first rule to give a fault wins. Gives a function that removes it. */
   addRule(rule: Rule): () => void;
+  /** Matching requests wait until the function that it gives is called. */
+  hold(match: Match, times?: number): () => void;
   /** Removes every rule. */
   heal(): void;
   setLatency(ms: number): void;
@@ -162,14 +164,20 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
     rules.add(rule);
     return () => void rules.delete(rule);
   };
+  const inject = (match: Match, fault: Fault, times = Number.POSITIVE_INFINITY): (() => void) => {
+    let left = times;
+    return addRule((seen) => (matches(match, seen) && left-- > 0 ? fault : undefined));
+  };
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
     seen: (match) => requests.filter((seen) => matches(match, seen)),
     addRule,
-    inject(match, fault, times = Number.POSITIVE_INFINITY) {
-      let left = times;
-      return addRule((seen) => (matches(match, seen) && left-- > 0 ? fault : undefined));
+    inject,
+    hold(match, times) {
+      const { promise: until, resolve } = Promise.withResolvers<void>();
+      inject(match, { kind: 'delay', until }, times);
+      return resolve;
     },
     heal: () => rules.clear(),
     setLatency(ms) {

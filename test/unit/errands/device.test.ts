@@ -11,16 +11,15 @@ const SLOW = { beatMs: 600_000, backoff: { firstMs: 600_000, longestMs: 600_000 
 
 test('beats go out on time and one at a time', async () => {
   const rig = await createRig();
-  const release = Promise.withResolvers();
   const host = await rig.start({ timings: { beatMs: 50 } });
   await expect.poll(() => rig.beats().length).toBeGreaterThan(5);
   const before = rig.beats().length;
-  rig.proxy.inject('PUT /errand/devices/', { kind: 'delay', until: release.promise }, 1);
+  const release = rig.proxy.hold('PUT /errand/devices/', 1);
   await expect.poll(() => rig.beats().length).toBe(before + 1);
   await host.call('computer.change', { name: 'Studio' });
   unwrap(await browseDirectories(rig.account.transport, host.desktop.status().device.id));
   expect(rig.beats()).toHaveLength(before + 1);
-  release.resolve(undefined);
+  release();
   await expect.poll(async () => (await rig.devices())[0].name).toBe('Studio');
 });
 
