@@ -33,9 +33,10 @@ export const test = base.extend({
   },
   /** Hidden and with a space, like a real one. */
   profile: ({ machine }, use) => use(join(machine.home, '.config', 'Worklyn Companion (1)')),
+  limits: [{}, { option: true }],
   /** Runs one turn with no app around it. */
-  run: async ({ profile, env, folder }, use) => {
-    const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
+  run: async ({ profile, env, folder, limits }, use) => {
+    const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env, limits });
     const stop = new AbortController();
     const defaults = { folder, prompt: 'Go', access: 'default', trusted: false, signal: stop.signal, onEvent() {} };
     await use((agent, turn = {}) => agents.runTurn({ agent, ...defaults, ...turn }));
