@@ -2,8 +2,8 @@ import { enableCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { app } from 'electron';
 import { failure, messageOf, success } from '#shared/result.ts';
-import { type Outcome, print } from './control/outcome.ts';
 import { HELP, takeLaunchOptions } from './launch-options.ts';
+import { type Outcome, print } from './platform/command-line/outcome.ts';
 
 async function main(): Promise<Outcome | undefined> {
   const parsed = takeLaunchOptions(process.argv.slice(1), process.env);

@@ -1,6 +1,6 @@
 import { lstat, readdir, realpath } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
-import { isWithin, namesBelow, realPathOf } from '../folders/paths.ts';
+import { isWithin, namesBelow, realPathOf } from '../storage/paths.ts';
 
 /** Where `path` really leads from `folder`, or `undefined` when that is outside it. */
 export async function resolveInside(folder: string, path: string): Promise<string | undefined> {

@@ -3,10 +3,10 @@ import { without } from 'es-toolkit';
 import type { ComputerSettings } from '#shared/ipc/errands.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import { makeSampleFolder } from '../agents/built-in/sample-folder.ts';
-import { isWithin, locate } from '../folders/paths.ts';
-import { entryFor } from '../folders/policy.ts';
-import type { Computer } from '../runs/context.ts';
 import type { Platform } from '../services.ts';
+import { isWithin, locate } from '../storage/paths.ts';
+import { entryFor } from './folders/policy.ts';
+import type { Computer } from './runs/context.ts';
 
 const SAMPLE_FOLDER_NAME = 'Worklyn Sample';
 

@@ -2,10 +2,10 @@ import { pick, throttle } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import type { ErrandsStates } from '#shared/ipc/errands.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
-import type { Computer } from '../runs/context.ts';
-import type { StoredRun } from '../runs/stored-run.ts';
 import type { Platform } from '../services.ts';
 import { changeSettings } from './computer-methods.ts';
+import type { Computer } from './runs/context.ts';
+import type { StoredRun } from './runs/stored-run.ts';
 import type { Station } from './station.ts';
 import { traySection } from './tray.ts';
 

@@ -2,10 +2,10 @@ import { union } from 'es-toolkit';
 import { runSchema } from '#shared/ipc/errands.ts';
 import { failure, success } from '#shared/result.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
-import type { Computer } from '../runs/context.ts';
-import { failedWith, type StoredRun } from '../runs/stored-run.ts';
 import type { Platform } from '../services.ts';
 import { changeSettings } from './computer-methods.ts';
+import type { Computer } from './runs/context.ts';
+import { failedWith, type StoredRun } from './runs/stored-run.ts';
 import type { Station } from './station.ts';
 
 const DECLINED = failedWith({ code: 'declined', error: 'The errand was declined on this computer.' });

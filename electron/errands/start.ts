@@ -5,19 +5,19 @@ import { messageOf } from '#shared/result.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Workspace, Workspaces } from '../connections/workspace.ts';
-import { TIMINGS, type Timings } from '../device/timings.ts';
-import { until } from '../device/waiting.ts';
-import { resolvePolicy } from '../folders/policy.ts';
-import type { Computer } from '../runs/context.ts';
-import { createQueue } from '../runs/queue.ts';
-import { openSettings, realHome } from '../runs/settings.ts';
-import { failedWith } from '../runs/stored-run.ts';
 import type { Platform, Unsubscribe } from '../services.ts';
+import { until } from '../waiting.ts';
 import { agentChecks, streamCheck } from './checks.ts';
 import { prepareSampleFolder, serveComputerMethods } from './computer-methods.ts';
 import { curlExample, type LocalAddress } from './curl-example.ts';
+import { TIMINGS, type Timings } from './device/timings.ts';
+import { resolvePolicy } from './folders/policy.ts';
 import { runsHere, showOverview } from './overview.ts';
 import { serveRunMethods } from './run-methods.ts';
+import type { Computer } from './runs/context.ts';
+import { createQueue } from './runs/queue.ts';
+import { openSettings, realHome } from './runs/settings.ts';
+import { failedWith } from './runs/stored-run.ts';
 import { openStation, type Station } from './station.ts';
 
 /** Discovery waits for the first heartbeat's answer, but no longer than this. */

@@ -5,14 +5,14 @@ import { type Result, success } from '#shared/result.ts';
 import { type DeviceReport, type ErrandAgent, isOver, type WorkEvent } from '#shared/worklyn/errand.ts';
 import { stopErrand } from '#shared/worklyn/errand-client.ts';
 import type { Workspace } from '../connections/workspace.ts';
-import { connectDevice, type Device } from '../device/device.ts';
-import { createDirectoryDesk } from '../device/directories.ts';
-import { createRecorders, type Recorders } from '../runs/activity.ts';
-import type { Computer } from '../runs/context.ts';
-import { type Journal, openJournal } from '../runs/journal.ts';
-import { type Runner, startRunner } from '../runs/runner.ts';
-import { createStarter, type Starter } from '../runs/starter.ts';
-import { failedWith } from '../runs/stored-run.ts';
+import { connectDevice, type Device } from './device/device.ts';
+import { createDirectoryDesk } from './device/directories.ts';
+import { createRecorders, type Recorders } from './runs/activity.ts';
+import type { Computer } from './runs/context.ts';
+import { type Journal, openJournal } from './runs/journal.ts';
+import { type Runner, startRunner } from './runs/runner.ts';
+import { createStarter, type Starter } from './runs/starter.ts';
+import { failedWith } from './runs/stored-run.ts';
 
 const SIGNED_OUT = failedWith({ code: 'closed', error: 'The computer signed out before the errand was finished.' });
 

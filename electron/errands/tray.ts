@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { truncate } from 'es-toolkit/compat';
 import { type DeviceState, runRoute } from '#shared/ipc/errands.ts';
-import type { StoredRun } from '../runs/stored-run.ts';
 import type { TrayItem, TraySection } from '../services.ts';
+import type { StoredRun } from './runs/stored-run.ts';
 
 const MAX_LISTED_RUNS = 8;
 

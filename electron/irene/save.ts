@@ -1,6 +1,6 @@
 import { type Result, success } from '#shared/result.ts';
-import { diskFailure, writeStream } from '../files/disk.ts';
 import type { Desktop } from '../services.ts';
+import { diskFailure, writeStream } from '../workspace/files/disk.ts';
 
 /** Writes only where the user points; `name` is no more than a suggestion. False when the user cancels. */
 export async function save(

@@ -1,8 +1,8 @@
 import { flushCompileCache } from 'node:module';
 import { startConnections } from '../connections/start.ts';
-import { serveCommands } from '../control/socket.ts';
 import { startErrands } from '../errands/start.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import { serveCommands } from '../platform/command-line/socket.ts';
 import type { Shell } from '../platform/shell.ts';
 import { agentsOf } from './agents.ts';
 

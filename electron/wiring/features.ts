@@ -1,15 +1,15 @@
 import type { Agents } from '../agents/agents.ts';
 import type { Connections } from '../connections/start.ts';
-import { addBasicChecks } from '../diagnostics/checks.ts';
 import type { Errands } from '../errands/start.ts';
-import { fileAnswers } from '../handoff/file-answers.ts';
-import { serveDueNotices } from '../home/due-notices.ts';
 import { connectIrene } from '../irene/connect.ts';
 import { startIrene } from '../irene/start.ts';
 import type { LaunchOptions } from '../launch-options.ts';
-import { startOutbox } from '../outbox/start.ts';
-import { startReplica } from '../replica/start.ts';
+import { addBasicChecks } from '../platform/diagnostics.ts';
 import type { Platform } from '../services.ts';
+import { serveDueNotices } from '../workspace/due-notices.ts';
+import { fileAnswers } from '../workspace/file-answers.ts';
+import { startOutbox } from '../workspace/outbox/start.ts';
+import { startReplica } from '../workspace/replica/start.ts';
 
 interface Started {
   platform: Platform;

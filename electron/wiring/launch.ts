@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { app, Menu } from 'electron';
 import { failure, messageOf, success } from '#shared/result.ts';
-import { type Outcome, print } from '../control/outcome.ts';
-import type { Command } from '../control/socket.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import { type Outcome, print } from '../platform/command-line/outcome.ts';
+import type { Command } from '../platform/command-line/socket.ts';
 import { keepNetworkInProcess } from '../platform/network.ts';
 import { enterProfile, offerRecovery } from '../platform/profile.ts';
 import { registerScheme } from '../platform/protocol.ts';
@@ -53,7 +53,7 @@ async function start(profile: string, options: LaunchOptions, command: Command |
 /** Hands over to the instance that runs on the profile, or becomes it. Gives an outcome when nothing is left to do. */
 export async function launch(folder: string, options: LaunchOptions): Promise<Outcome | undefined> {
   const command = commandOf(options);
-  const answer = command && (await (await import('../control/socket.ts')).sendCommand(folder, command));
+  const answer = command && (await (await import('../platform/command-line/socket.ts')).sendCommand(folder, command));
   if (answer) return answer;
   if (options.status) return failure('notRunning', `No instance is running on the profile ${folder}.`);
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {

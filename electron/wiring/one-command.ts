@@ -1,11 +1,11 @@
 import { startConnections } from '../connections/start.ts';
-import type { Command } from '../control/socket.ts';
-import { addBasicChecks } from '../diagnostics/checks.ts';
 import { agentChecks } from '../errands/checks.ts';
 import type { LaunchOptions } from '../launch-options.ts';
-import { startOutboxForExport } from '../outbox/export.ts';
+import type { Command } from '../platform/command-line/socket.ts';
+import { addBasicChecks } from '../platform/diagnostics.ts';
 import type { Shell } from '../platform/shell.ts';
-import { startReplica } from '../replica/start.ts';
+import { startOutboxForExport } from '../workspace/outbox/export.ts';
+import { startReplica } from '../workspace/replica/start.ts';
 import { agentsOf } from './agents.ts';
 import { ireneAgentsOf } from './features.ts';
 

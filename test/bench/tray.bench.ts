@@ -1,6 +1,6 @@
 import { setTimeout as wait } from 'node:timers/promises';
 import { countBy } from 'es-toolkit';
-import { sendCommand } from '#electron/control/socket.ts';
+import { sendCommand } from '#electron/platform/command-line/socket.ts';
 import { expect, test, worklynEnv } from '../support/app.ts';
 import { seedCorpus } from '../support/corpus.ts';
 import { spawnApp, spawnEmptyWindow, usageOf } from './processes.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { keyBy, range } from 'es-toolkit';
 import fc from 'fast-check';
-import { sendCommand } from '#electron/control/socket.ts';
+import { sendCommand } from '#electron/platform/command-line/socket.ts';
 import { listAtoms } from '#shared/worklyn/atoms-client.ts';
 import { createMachine, expect, launchApp, test, worklynEnv } from '../support/app.ts';
 import { startFaultProxy } from '../support/fault-proxy.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sendCommand } from '#electron/control/socket.ts';
+import { sendCommand } from '#electron/platform/command-line/socket.ts';
 import { expect, runCommand, worklynEnv } from '../support/app.ts';
 import { seedCorpus } from '../support/corpus.ts';
 import { test } from '../support/signed-in.ts';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import AxeBuilder from '@axe-core/playwright';
 import { _electron, test as base, expect } from '@playwright/test';
-import { sendCommand } from '#electron/control/socket.ts';
+import { sendCommand } from '#electron/platform/command-line/socket.ts';
 import { checkSeenRequests } from '../contract/openapi.ts';
 import { startFaultProxy } from './fault-proxy.ts';
 import { startWorklynServer } from './worklyn-server.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
-import { isWithin } from '../../folders/paths.ts';
+import { isWithin } from '../../storage/paths.ts';
 import { toolsOf } from '../tools.ts';
 import type { Turn } from '../turn.ts';
 import { type Adapter, option } from './adapter.ts';

@@ -2,7 +2,7 @@ import { glob } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import which from 'which';
-import { realPathOf } from '../../folders/paths.ts';
+import { realPathOf } from '../../storage/paths.ts';
 import type { Installation } from '../adapters/adapter.ts';
 import { inheritable, splitPath, withFolderOnPath } from './environment.ts';
 import { readLoginEnvironment } from './login-shell.ts';

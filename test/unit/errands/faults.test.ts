@@ -1,7 +1,7 @@
 import { countBy } from 'es-toolkit';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openJournal } from '#electron/runs/journal.ts';
+import { openJournal } from '#electron/errands/runs/journal.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
 import { createRig } from '../../support/errand-rig.ts';
 import { MISSES_DAEMONS } from '../../support/fake-agent.ts';

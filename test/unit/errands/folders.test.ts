@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync, 
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { browse } from '#electron/folders/browse.ts';
-import { makeFolder } from '#electron/folders/make.ts';
-import { type FolderPolicy, folderForRun, resolvePolicy } from '#electron/folders/policy.ts';
+import { browse } from '#electron/errands/folders/browse.ts';
+import { makeFolder } from '#electron/errands/folders/make.ts';
+import { type FolderPolicy, folderForRun, resolvePolicy } from '#electron/errands/folders/policy.ts';
 import type { AccessLevel } from '#shared/agents/agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 

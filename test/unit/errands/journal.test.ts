@@ -1,9 +1,9 @@
 import { noop } from 'es-toolkit';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ACTIVITY_LIMITS, createRecorders } from '#electron/runs/activity.ts';
-import { KEPT, openJournal } from '#electron/runs/journal.ts';
-import type { StoredRun } from '#electron/runs/stored-run.ts';
+import { ACTIVITY_LIMITS, createRecorders } from '#electron/errands/runs/activity.ts';
+import { KEPT, openJournal } from '#electron/errands/runs/journal.ts';
+import type { StoredRun } from '#electron/errands/runs/stored-run.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 
 function scratchJournal() {

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { openJournal } from '#electron/errands/runs/journal.ts';
+import { firstRecord } from '#electron/errands/runs/stored-run.ts';
 import { closeRun } from '#electron/local/worklyn/errands/runs.ts';
-import { openJournal } from '#electron/runs/journal.ts';
-import { firstRecord } from '#electron/runs/stored-run.ts';
 import { MAX_RESPONSE_BYTES } from '#shared/http/limits.ts';
 import { createRig, failedBecause } from '../../support/errand-rig.ts';
 import { isAlive, MISSES_DAEMONS } from '../../support/fake-agent.ts';

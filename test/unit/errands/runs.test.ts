@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ACTIVITY_LIMITS } from '#electron/runs/activity.ts';
+import { ACTIVITY_LIMITS } from '#electron/errands/runs/activity.ts';
 import { stopErrand } from '#shared/worklyn/errand-client.ts';
 import { createRig, failedBecause } from '../../support/errand-rig.ts';
 import { MISSES_DAEMONS } from '../../support/fake-agent.ts';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, vi } from 'vitest';
-import { openWorkspaceFiles, type WorkspaceFiles } from '#electron/files/workspace-files.ts';
-import { listUnsent } from '#electron/outbox/describe.ts';
-import type { Item } from '#electron/outbox/item.ts';
-import { type Outbox, openOutbox } from '#electron/outbox/outbox.ts';
+import { openWorkspaceFiles, type WorkspaceFiles } from '#electron/workspace/files/workspace-files.ts';
+import { listUnsent } from '#electron/workspace/outbox/describe.ts';
+import type { Item } from '#electron/workspace/outbox/item.ts';
+import { type Outbox, openOutbox } from '#electron/workspace/outbox/outbox.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import type { DraftPatch, Edit, PendingEdit } from '#shared/outbox/edit.ts';
 import type { Progress } from '#shared/outbox/files.ts';

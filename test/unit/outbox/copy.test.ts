@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { copyWorkspace } from '#electron/outbox/copy-workspace.ts';
+import { copyWorkspace } from '#electron/workspace/outbox/copy-workspace.ts';
 import { change, create, ownAtoms, refusing, setUp, write } from './computer.ts';
 import { attach, fetched } from './files.ts';
 

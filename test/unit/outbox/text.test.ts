@@ -1,6 +1,6 @@
 import { chunk, range } from 'es-toolkit';
 import { expect, test } from 'vitest';
-import { openHistory } from '#electron/outbox/history.ts';
+import { openHistory } from '#electron/workspace/outbox/history.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { readHead } from '#shared/worklyn/sync-client.ts';
 import {

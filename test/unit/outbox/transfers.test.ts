@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { putFile } from '#electron/files/upload.ts';
+import { putFile } from '#electron/workspace/files/upload.ts';
 import { startPlainServer } from '../../support/plain-server.ts';
 import {
   type Computer,

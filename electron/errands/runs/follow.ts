@@ -1,0 +1,42 @@
+import { isOver, type RunEvent } from '#shared/worklyn/errand.ts';
+import { followErrand } from '#shared/worklyn/errand-events.ts';
+import { insist } from '../../waiting.ts';
+import type { Device } from '../device/device.ts';
+import type { Recorder } from './activity.ts';
+import type { StoredRun } from './stored-run.ts';
+
+type ServerEnding = Pick<StoredRun, 'status' | 'answer' | 'isQuestion' | 'problem'>;
+
+/**
+ * Follows a run on the server to its end, over as many connections as that takes. Gives nothing if `signal` aborts.
+ * A reconnect, after a gap in the beats too, opens it anew, and a run that was closed meanwhile is then replayed.
+ */
+export function follow(
+  device: Device,
+  id: string,
+  signal: AbortSignal,
+  recorder?: Recorder,
+): Promise<ServerEnding | undefined> {
+  let reply: Pick<ServerEnding, 'answer' | 'isQuestion'> = {};
+  return insist(device, signal, async (attempt) => {
+    const heardAll = new AbortController();
+    let ending: ServerEnding | undefined;
+    function onEvent(event: RunEvent): void {
+      if (event.type === 'output') recorder?.addLine(event.line, event.text);
+      else if (event.type === 'reply') reply = { answer: event.text, isQuestion: event.kind === 'question' };
+      else if (isOver(event.status)) {
+        ending = { ...reply, status: event.status };
+        heardAll.abort();
+      }
+    }
+    const read = await followErrand(device.transport, id, {
+      from: recorder?.activity.nextLine,
+      idleMs: device.timings.idleMs,
+      signal: AbortSignal.any([attempt, heardAll.signal]),
+      onEvent,
+    });
+    if (read.ok || !['notFound', 'oversized'].includes(read.code)) return ending;
+    const error = `The errand cannot be followed any further. ${read.error}`;
+    return { status: 'interrupted', problem: { code: read.code, error } };
+  });
+}

@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import type { DatabaseSync } from 'node:sqlite';
+import type { SentMessage } from '#shared/outbox/message.ts';
+import { openDatabase } from '../../storage/database.ts';
+import { type History, openHistory } from './history.ts';
+import { isUnsent } from './item.ts';
+import { openQueue, type Queue } from './queue.ts';
+
+const SENT_MESSAGES_KEPT = 20;
+
+const SCHEMA = `
+  CREATE TABLE items (seq INTEGER PRIMARY KEY, item TEXT NOT NULL);
+  CREATE TABLE claims (key TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE renames (was TEXT PRIMARY KEY, id TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE sent (id INTEGER PRIMARY KEY, message TEXT NOT NULL);
+  CREATE TABLE history (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, atomId TEXT NOT NULL, atomType TEXT NOT NULL, field TEXT NOT NULL,
+    origin TEXT NOT NULL, at INTEGER NOT NULL, isOpen INTEGER NOT NULL, text TEXT NOT NULL
+  );
+  CREATE INDEX historyByAtom ON history (atomId, field);
+  CREATE INDEX openConflicts ON history (id) WHERE isOpen`;
+
+/** One workspace's outbox on disk. Changes are made inside `queue.write`, so that they commit together. */
+export interface OutboxStore {
+  database: DatabaseSync;
+  queue: Queue;
+  history: History;
+  /** A claimed key stands for work that was queued once, however long ago. */
+  claim(key: string): void;
+  isClaimed(key: string): boolean;
+  unclaim(key: string): void;
+  rememberRename(was: string, id: string): void;
+  currentId(id: string): string;
+  rememberSent(message: SentMessage): void;
+  sentMessages(): SentMessage[];
+  /** Leaves only unsent work, and the claims and renames, which hold no text and keep work from being done twice. */
+  eraseCopies(): void;
+}
+
+export function openOutboxStore(folder: string): OutboxStore {
+  const database = openDatabase(join(folder, 'outbox.sqlite'), [SCHEMA]);
+  const insertClaim = database.prepare('INSERT OR IGNORE INTO claims VALUES (?)');
+  const findClaim = database.prepare('SELECT 1 FROM claims WHERE key = ?');
+  const findRename = database.prepare('SELECT id FROM renames WHERE was = ?');
+  const history = openHistory(database);
+  const queue = openQueue(database);
+  return {
+    database,
+    queue,
+    history,
+    claim: (key) => void insertClaim.run(key),
+    isClaimed: (key) => findClaim.get(key) !== undefined,
+    unclaim: (key) => void database.prepare('DELETE FROM claims WHERE key = ?').run(key),
+    rememberRename(was, id) {
+      database.prepare('INSERT OR REPLACE INTO renames VALUES (?, ?)').run(was, id);
+      history.rename(was, id);
+    },
+    currentId: (id) => String(findRename.get(id)?.id ?? id),
+    rememberSent(message) {
+      const { lastInsertRowid } = database.prepare('INSERT INTO sent VALUES (NULL, ?)').run(JSON.stringify(message));
+      database.prepare('DELETE FROM sent WHERE id <= ?').run(Number(lastInsertRowid) - SENT_MESSAGES_KEPT);
+    },
+    sentMessages: () =>
+      database
+        .prepare('SELECT message FROM sent ORDER BY id DESC')
+        .all()
+        .map(({ message }) => JSON.parse(String(message))),
+    eraseCopies() {
+      queue.write((writer) => {
+        for (const item of queue.items.values()) if (!isUnsent(item)) writer.remove(item);
+        database.exec('DELETE FROM history; DELETE FROM sent');
+      });
+      // Deleted rows stay readable in free pages and in the log.
+      database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+    },
+  };
+}
