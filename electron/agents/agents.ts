@@ -5,12 +5,12 @@ import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
-import type { Adapter, Installation } from './adapters/adapter.ts';
-import { ADAPTERS } from './adapters/all.ts';
 import { runBuiltIn } from './built-in/run.ts';
 import { readCache, writeCache } from './discovery/cache.ts';
+import { DRIVERS } from './drivers/all.ts';
+import type { Driver, Installation } from './drivers/driver.ts';
 import { AGENT_LIMITS, type AgentLimits } from './limits.ts';
-import { outcomeOfThrow, type RunTurn, refused, type Turn, type TurnOutcome } from './turn.ts';
+import { type AgentTurn, outcomeOfThrow, type RunTurn, refused, type TurnOutcome } from './turn.ts';
 
 export interface Agents extends Pick<StoreApi<AgentsState>, 'getState' | 'subscribe'> {
   /** Looks for the agents, then asks each for its version and sign-in. Nothing is spawned until it is needed. */
@@ -33,13 +33,13 @@ async function loadSpawners() {
   const [{ locate }, probes, { runCli }] = await Promise.all([
     import('./discovery/locate.ts'),
     import('./discovery/probe.ts'),
-    import('./run-cli.ts'),
+    import('./start-agent.ts'),
   ]);
   return { locate, ...probes, runCli };
 }
 
 function summarise(
-  { id, label, install, signIn }: Adapter,
+  { id, label, install, signIn }: Driver,
   path: string | undefined,
   known: AgentSummary[],
 ): AgentSummary {
@@ -51,7 +51,7 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
   const limits = { ...AGENT_LIMITS, ...chosenLimits };
   const cached = readCache(cacheFile);
   const { getState, setState, subscribe } = createStore<AgentsState>(() => ({
-    agents: ADAPTERS.map((adapter) => summarise(adapter, cached.find(({ id }) => id === adapter.id)?.path, cached)),
+    agents: DRIVERS.map((driver) => summarise(driver, cached.find(({ id }) => id === driver.id)?.path, cached)),
     settled: false,
   }));
   /** What each agent has said since the app started; the cache's word is not enough to send a prompt on. */
@@ -65,10 +65,10 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
 
   async function locateNow(): Promise<Map<string, Installation>> {
     const { locate } = await loadSpawners();
-    const names = ADAPTERS.map(({ id }) => id);
+    const names = DRIVERS.map(({ id }) => id);
     const found = await locate(names, { env, profile: dirname(cacheFile), loginShellMs: limits.loginShellMs });
     installations = found;
-    const agents = ADAPTERS.map((adapter) => summarise(adapter, found.get(adapter.id)?.path, getState().agents));
+    const agents = DRIVERS.map((driver) => summarise(driver, found.get(driver.id)?.path, getState().agents));
     setState({ agents, settled: true });
     return found;
   }
@@ -80,21 +80,21 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
     return locating;
   }
 
-  async function checkSignIn(adapter: Adapter, installation: Installation): Promise<boolean | undefined> {
-    const signedIn = await (await loadSpawners()).readSignedIn(adapter, installation);
-    signIns.set(adapter.id, signedIn);
-    amend(adapter.id, { signedIn });
+  async function checkSignIn(driver: Driver, installation: Installation): Promise<boolean | undefined> {
+    const signedIn = await (await loadSpawners()).readSignedIn(driver, installation);
+    signIns.set(driver.id, signedIn);
+    amend(driver.id, { signedIn });
     return signedIn;
   }
 
   async function refresh(): Promise<void> {
     const [found, { readVersion }] = await Promise.all([locateAll(), loadSpawners()]);
     // One at a time: some take seconds of processor time just to start.
-    for (const adapter of ADAPTERS) {
-      const installation = found.get(adapter.id);
+    for (const driver of DRIVERS) {
+      const installation = found.get(driver.id);
       if (!installation) continue;
-      await checkSignIn(adapter, installation);
-      amend(adapter.id, { version: await readVersion(installation) });
+      await checkSignIn(driver, installation);
+      amend(driver.id, { version: await readVersion(installation) });
     }
     await writeCache(cacheFile, getState().agents);
   }
@@ -106,28 +106,28 @@ export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptio
 
   async function findUsable(preferred?: string): Promise<string | undefined> {
     const found = current() ?? (await locateAll());
-    for (const adapter of partition(ADAPTERS, ({ id }) => id === preferred).flat()) {
-      const installation = found.get(adapter.id);
+    for (const driver of partition(DRIVERS, ({ id }) => id === preferred).flat()) {
+      const installation = found.get(driver.id);
       if (!installation) continue;
-      if (!signIns.has(adapter.id)) await checkSignIn(adapter, installation);
-      if (signIns.get(adapter.id) !== false) return adapter.id;
+      if (!signIns.has(driver.id)) await checkSignIn(driver, installation);
+      if (signIns.get(driver.id) !== false) return driver.id;
     }
     return undefined;
   }
 
-  async function runAgent(turn: Turn): Promise<TurnOutcome> {
+  async function runAgent(turn: AgentTurn): Promise<TurnOutcome> {
     if (turn.agent === BUILT_IN_AGENT.id) return runBuiltIn(turn);
-    const adapter = ADAPTERS.find(({ id }) => id === turn.agent);
-    if (!adapter) return refused('missing', `This computer has no agent called "${turn.agent}".`);
-    const { id, label, install, signIn } = adapter;
+    const driver = DRIVERS.find(({ id }) => id === turn.agent);
+    if (!driver) return refused('missing', `This computer has no agent called "${turn.agent}".`);
+    const { id, label, install, signIn } = driver;
     const installation = current()?.get(id) ?? (await unlessAborted(locateAll(), turn.signal)).get(id);
     if (!installation) return refused('missing', `${label} is not installed here. Install it with \`${install}\`.`);
-    const needsCheck = adapter.needsSignInCheck && !signIns.get(id);
-    if (needsCheck && !(await unlessAborted(checkSignIn(adapter, installation), turn.signal))) {
+    const needsCheck = driver.needsSignInCheck && !signIns.get(id);
+    if (needsCheck && !(await unlessAborted(checkSignIn(driver, installation), turn.signal))) {
       return refused('signedOut', `${label} is not signed in, so nothing was sent. Run \`${signIn}\` in a terminal.`);
     }
-    const outcome = await (await loadSpawners()).runCli(turn, adapter, installation, limits);
-    if (outcome.status === 'failed' && outcome.code === 'signedOut') void checkSignIn(adapter, installation);
+    const outcome = await (await loadSpawners()).runCli(turn, driver, installation, limits);
+    if (outcome.status === 'failed' && outcome.code === 'signedOut') void checkSignIn(driver, installation);
     return outcome;
   }
 

@@ -4,10 +4,8 @@ export interface AgentLimits {
   /** This and `silenceMs` rest while an approval waits, and start afresh after it. */
   turnMs: number;
   silenceMs: number;
-  /** How long an agent may stay after printing its result. */
+  /** How long an agent gets to put its session away, once it is asked to stop or to exit. */
   resultGraceMs: number;
-  /** The same for an agent that may go on after it. */
-  longResultGraceMs: number;
   /** Between SIGTERM and SIGKILL. */
   killGraceMs: number;
   loginShellMs: number;
@@ -19,7 +17,6 @@ export const AGENT_LIMITS: AgentLimits = {
   turnMs: 240 * MINUTE,
   silenceMs: 20 * MINUTE,
   resultGraceMs: 3000,
-  longResultGraceMs: 30_000,
   killGraceMs: 3000,
   loginShellMs: MINUTE,
   lineBytes: 16 * 2 ** 20,

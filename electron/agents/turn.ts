@@ -1,39 +1,106 @@
 import type { AccessLevel } from '#shared/agents/agent.ts';
 import type { AgentEvent, Denial, ToolCall } from '#shared/agents/events.ts';
 import { messageOf } from '#shared/result.ts';
-import type { ProcessIdentity } from './process-tree.ts';
+import type { ProcessIdentity } from './processes/process-tree.ts';
 
-/** `input` replaces the call's own, which is how a question is answered. */
-export type Approval = { allow: true; input?: ToolCall['input']; note?: string } | { allow: false; reason: string };
-
-export interface Turn {
+/** All that is fixed for the life of an agent's process. */
+export interface AgentSetup {
   agent: string;
   /** A real path that the caller has already allowed. */
   folder: string;
-  prompt: string;
   model?: string;
   access: AccessLevel;
   /** The user accepts that code kept in this folder may run, where an agent cannot be kept from running it. */
   trusted: boolean;
+  /** The user has turned on the folder's own hooks and MCP servers, and their own MCP servers in Claude Code. */
+  runsExtensions?: boolean;
+  /** Real paths outside the folder that the user lets this folder's commands read. */
+  extraPaths?: string[];
+  /** Names of variables that the user lets this folder's commands have, though they hold credentials. */
+  extraVariables?: string[];
+  /** An agent that can do so also asks before the changes that the level allows. */
+  asksBeforeChanges?: boolean;
+}
+
+/** What the user says to an agent. */
+export interface AgentMessage {
+  text: string;
+  /** `data` is Base64. */
+  images?: { mimeType: string; data: string }[];
+}
+
+/** What an allow would give beyond the folder's level. */
+export interface Grant {
+  /** One host, or `*` where the agent cannot narrow it. */
+  host?: string;
+  /** Absolute paths outside the folder. */
+  write?: string[];
+  /** The command runs with no sandbox, so it can do all that the user can. */
+  unconfined?: boolean;
+}
+
+export interface AgentQuestion {
+  question: string;
+  choices: string[];
+}
+
+/** With neither `grant` nor `questions`, it is for a change that the level allows. */
+export interface PermissionRequest {
+  /** Exactly what will happen. */
+  call: ToolCall;
+  grant?: Grant;
+  questions?: AgentQuestion[];
+}
+
+/** `answers` has one entry for each question. */
+export type Permission = { allow: true; note?: string; answers?: string[] } | { allow: false; reason: string };
+
+/** Resolves with false when the agent did not take the message into the running turn. */
+export type Steer = (message: AgentMessage) => Promise<boolean>;
+
+export interface AgentTurn extends AgentSetup {
+  prompt: string;
+  images?: AgentMessage['images'];
   /** The `sessionId` of an earlier turn of this agent in this folder. */
   resume?: string;
   signal: AbortSignal;
   onEvent(event: AgentEvent): void;
   /** Called before the agent is given the prompt, so that the identity is on disk first. If it throws, the turn fails. */
   onSpawn?(identity: ProcessIdentity): void;
-  /** Claude Code and the built-in agent then ask before they change anything. */
-  approve?(call: ToolCall): Promise<Approval>;
-  /** Hands over what the user has said since the turn began. Claude Code takes it with each approval. */
-  takeNudges?(): string[];
+  /** Called once the agent has the prompt, if it can be steered. */
+  onSteerable?(steer: Steer): void;
+  /** Called as soon as the outcome is known, which is before the turn's processes are gone. */
+  onOutcome?(outcome: TurnOutcome): void;
+  /** Without it, every request is denied. `withdrawn` aborts when the agent no longer waits for the answer. */
+  ask?(request: PermissionRequest, withdrawn: AbortSignal): Promise<Permission>;
 }
 
 export interface Usage {
   input: number;
   output: number;
+  /** In US dollars, for this turn alone, where the agent reports it. */
+  cost?: number;
 }
 
-/** `untrusted`: `trusted` would let this folder run. `noSession`: the session to resume is gone, and nothing ran. */
-export type FailureCode = 'untrusted' | 'noSession' | 'signedOut' | 'missing' | 'invalid' | 'limit' | 'agent';
+export type FailureCode =
+  /** `trusted` would let this folder run. */
+  | 'untrusted'
+  /** The session to resume is gone, and nothing ran. */
+  | 'noSession'
+  | 'signedOut'
+  | 'missing'
+  | 'invalid'
+  /** One of the app's own limits. */
+  | 'limit'
+  /** The model provider's limit. */
+  | 'usageLimit'
+  /** The model or its provider would not answer. */
+  | 'refusal'
+  /** The model's reply stopped at its output limit. */
+  | 'cutOff'
+  /** The turn ended with nothing said after its last tool call. */
+  | 'noAnswer'
+  | 'agent';
 
 export type Ending =
   | { status: 'done' | 'stopped' }
@@ -48,8 +115,8 @@ export type TurnOutcome = Ending & {
   usage?: Usage;
 };
 
-/** Never rejects, and resolves only once no process of the turn is left. */
-export type RunTurn = (turn: Turn) => Promise<TurnOutcome>;
+/** Never rejects, and resolves only once nothing that the turn started is left. */
+export type RunTurn = (turn: AgentTurn) => Promise<TurnOutcome>;
 
 export function failed(code: FailureCode, error: string): Ending {
   return { status: 'failed', code, error };

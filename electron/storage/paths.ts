@@ -17,6 +17,11 @@ export function namesBelow(folder: string, path: string): string[] {
   return path.slice(folder.length).split(sep).filter(Boolean);
 }
 
+/** `folder` and each folder above it, nearest first. */
+export function ancestry(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestry(dirname(folder))];
+}
+
 /** Resolves links as far as the path exists, so that a missing folder is judged by where it would be. */
 export async function realPathOf(path: string): Promise<string> {
   try {

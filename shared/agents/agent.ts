@@ -25,3 +25,23 @@ export interface AgentsState {
 
 export const accessLevelSchema = z.enum(['readOnly', 'default', 'network']);
 export type AccessLevel = z.infer<typeof accessLevelSchema>;
+
+/** `id` is what an errand names as its `model`. */
+export const agentModelSchema = z.object({ id: z.string(), label: z.string(), provider: z.string() });
+export type AgentModel = z.infer<typeof agentModelSchema>;
+
+/** A skill or slash command. A message that starts with `/name` runs it. */
+export interface AgentCommand {
+  name: string;
+  description: string;
+}
+
+/** Something that runs unconfined once the user turns it on for a folder. */
+export interface Extension {
+  kind: 'hook' | 'mcpServer' | 'plugin';
+  name: string;
+  /** The command or address. */
+  runs: string;
+  /** The file that declares it. */
+  file: string;
+}

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { openAgents } from '#electron/agents/agents.ts';
-import { listProcesses } from '#electron/agents/process-table.ts';
+import { listProcesses } from '#electron/agents/processes/process-table.ts';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { WRITTEN_TEXT } from '../support/scripted-model/dialects.ts';
 import pins from './clis/package.json' with { type: 'json' };

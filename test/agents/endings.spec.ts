@@ -5,9 +5,6 @@ import { expect, test } from './fixture.ts';
 
 // What looks like the end of a turn, or like its answer, and is not.
 
-// As short as the other agents' grace, so that a command of five seconds outlasts it.
-test.use({ limits: { longResultGraceMs: 3000 } });
-
 const done = { status: 'done', answer: 'All done.' };
 
 test('opencode goes on after it has summed up a full context', async ({ run, model, folder }) => {

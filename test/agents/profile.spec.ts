@@ -50,9 +50,11 @@ for (const agent of ['claude', 'codex']) {
         'All done.',
       );
       const canWrite = access !== 'readOnly';
-      const approve = isSession ? async () => ({ allow: true }) : undefined;
+      const ask = isSession ? async () => ({ allow: true }) : undefined;
 
-      expect(await run(agent, { folder, access, approve, resume })).toMatchObject({ status: 'done' });
+      expect(await run(agent, { folder, access, ask, asksBeforeChanges: isSession, resume })).toMatchObject({
+        status: 'done',
+      });
       expect([...new Set(model.requests.join().match(/kept-in-[a-z]+-[a-z]+/g))]).toEqual(['kept-in-the-folder']);
       expect(['made.txt', 'written.txt'].map((name) => existsSync(join(folder, name)))).toEqual([canWrite, canWrite]);
       expect(existsSync(join(profile, 'made.txt'))).toBe(false);

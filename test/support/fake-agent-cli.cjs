@@ -14,7 +14,7 @@ const sessionId = args.includes('--resume') ? args[args.indexOf('--resume') + 1]
 const input =
   args.includes('--input-format') &&
   require('node:readline').createInterface({ input: process.stdin })[Symbol.asyncIterator]();
-const readMessage = async () => JSON.parse((await input.next()).value);
+const readMessage = async () => JSON.parse((await input.next()).value ?? process.exit(0));
 const denials = [];
 let answer = 'Done.';
 let calls = 0;
@@ -32,7 +32,7 @@ function useTool(name, toolInput) {
 }
 
 async function ask(name, toolInput) {
-  if (!input) return { behavior: 'allow' };
+  if (!JSON.parse(args[args.indexOf('--settings') + 1]).permissions.ask.includes('Write')) return { behavior: 'allow' };
   const request = {
     subtype: 'can_use_tool',
     tool_name: name,
@@ -40,9 +40,11 @@ async function ask(name, toolInput) {
     tool_use_id: `tool-${process.pid}-${calls}`,
   };
   print({ type: 'control_request', request_id: `request-${calls}`, request });
-  const next = await readMessage();
-  if (next.type === 'user') steps.say(next.message.content);
-  return (next.type === 'user' ? await readMessage() : next).response.response;
+  for (;;) {
+    const next = await readMessage();
+    if (next.type !== 'user') return next.response.response;
+    steps.say(next.message.content);
+  }
 }
 
 const finish = (result, isError) =>

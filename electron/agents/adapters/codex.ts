@@ -4,8 +4,7 @@ import { z } from 'zod';
 import type { AccessLevel } from '#shared/agents/agent.ts';
 import type { ToolCall } from '#shared/agents/events.ts';
 import { parseJson } from '#shared/parse-json.ts';
-import type { Progress } from '../progress.ts';
-import { type Adapter, ancestry, option, tokensSchema, toolInputSchema } from './adapter.ts';
+import { type Adapter, ancestry, option, type Progress, tokensSchema, toolInputSchema } from './adapter.ts';
 
 const step = { id: z.string(), status: z.string().catch('') };
 const itemSchema = z.discriminatedUnion('type', [

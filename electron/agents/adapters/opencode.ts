@@ -7,8 +7,15 @@ import type { AccessLevel } from '#shared/agents/agent.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import type { Environment } from '../discovery/environment.ts';
 import { findWayOut } from '../inside-folder.ts';
-import type { Progress } from '../progress.ts';
-import { type Adapter, findInOrAbove, type Installation, misreadsAsUrl, option, toolInputSchema } from './adapter.ts';
+import {
+  type Adapter,
+  findInOrAbove,
+  type Installation,
+  misreadsAsUrl,
+  option,
+  type Progress,
+  toolInputSchema,
+} from './adapter.ts';
 
 const sessionID = z.string();
 const toolStateSchema = z.object({

@@ -4,8 +4,8 @@ import { BUILT_IN_PROMPTS } from '#shared/agents/built-in.ts';
 import { messageOf } from '#shared/result.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
 import { resolveInside } from '../inside-folder.ts';
-import { type Progress, trackProgress } from '../progress.ts';
-import { failed, type Turn, type TurnOutcome } from '../turn.ts';
+import { type AgentTurn, failed, type TurnOutcome } from '../turn.ts';
+import { type TurnReport, trackTurn } from '../turn-report.ts';
 import { readStart, reportOn, writeText } from './tools.ts';
 
 const NOTICE = 'I am the built-in agent, and I use no model.';
@@ -34,19 +34,20 @@ function understand(prompt: string): Request | undefined {
 }
 
 /** Why `file` may not be written, if there is a reason. */
-async function objectionTo(file: string, call: Request & { id: string }, turn: Turn): Promise<string | undefined> {
+async function objectionTo(file: string, call: Request & { id: string }, turn: AgentTurn): Promise<string | undefined> {
   if (turn.access === 'readOnly') return 'this folder is read only.';
   const segments = relative(turn.folder, file).split(sep);
   if (segments.some((segment) => segment.startsWith('.'))) return 'I leave hidden files alone.';
-  const approval = turn.approve && (await unlessAborted(turn.approve(call), turn.signal));
-  return approval?.allow === false ? `it was denied. ${approval.reason}` : undefined;
+  if (!turn.asksBeforeChanges || !turn.ask) return undefined;
+  const permission = await unlessAborted(turn.ask({ call }, turn.signal), turn.signal);
+  return permission.allow ? undefined : `it was denied. ${permission.reason}`;
 }
 
-async function carryOut(call: Request & { id: string }, turn: Turn, progress: Progress): Promise<string> {
+async function carryOut(call: Request & { id: string }, turn: AgentTurn, report: TurnReport): Promise<string> {
   const { path } = call.input;
   const deny = (reason: string): string => {
-    progress.deny(call.id);
-    progress.toolResult(call.id, `Not done: ${reason}`, true);
+    report.deny(call.id);
+    report.toolResult(call.id, `Not done: ${reason}`, true);
     return `I did not ${call.name === 'write_file' ? 'write' : 'read'} ${path}: ${reason}`;
   };
   const file = path.startsWith('~/') ? undefined : await resolveInside(turn.folder, path);
@@ -57,22 +58,22 @@ async function carryOut(call: Request & { id: string }, turn: Turn, progress: Pr
   const output = await (call.name === 'write_file'
     ? writeText(file, path, call.input.content)
     : (call.name === 'read_file' ? readStart : reportOn)(file, path));
-  progress.toolResult(call.id, output, false);
+  report.toolResult(call.id, output, false);
   return output;
 }
 
 /** Does three small, real things, so that a newcomer with no agent sees a whole errand. */
-export async function runBuiltIn(turn: Turn): Promise<TurnOutcome> {
-  const progress = trackProgress(turn.onEvent);
+export async function runBuiltIn(turn: AgentTurn): Promise<TurnOutcome> {
+  const report = trackTurn(turn.onEvent);
   const request = understand(turn.prompt.trim());
   const call = request && { id: randomUUID(), ...request };
-  if (call) progress.toolCall(call);
+  if (call) report.toolCall(call);
   try {
-    progress.say(`${NOTICE} ${call ? await carryOut(call, turn, progress) : HELP}`);
-    return progress.outcome({ status: 'done' });
+    report.say(`${NOTICE} ${call ? await carryOut(call, turn, report) : HELP}`);
+    return report.outcome({ status: 'done' });
   } catch (thrown) {
-    if (turn.signal.aborted) return progress.outcome({ status: 'stopped' });
-    if (call) progress.toolResult(call.id, messageOf(thrown), true);
-    return progress.outcome(failed('agent', messageOf(thrown)));
+    if (turn.signal.aborted) return report.outcome({ status: 'stopped' });
+    if (call) report.toolResult(call.id, messageOf(thrown), true);
+    return report.outcome(failed('agent', messageOf(thrown)));
   }
 }

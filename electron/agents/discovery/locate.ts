@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import which from 'which';
 import { realPathOf } from '../../storage/paths.ts';
-import type { Installation } from '../adapters/adapter.ts';
+import type { Installation } from '../drivers/driver.ts';
 import { inheritable, splitPath, withFolderOnPath } from './environment.ts';
 import { readLoginEnvironment } from './login-shell.ts';
 

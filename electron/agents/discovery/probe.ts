@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import type { Adapter, Installation, Probe } from '../adapters/adapter.ts';
+import type { Driver, Installation, Probe } from '../drivers/driver.ts';
 
 const PROBE_MS = 60_000;
 
@@ -25,6 +25,6 @@ export async function readVersion(installation: Installation): Promise<string | 
   return /\d+\.\d+\.\d+[\w.+-]*/.exec(stdout.slice(0, 1000))?.[0];
 }
 
-export function readSignedIn(adapter: Adapter, installation: Installation): Promise<boolean | undefined> {
-  return adapter.isSignedIn(probeOf(installation), installation).catch(() => undefined);
+export function readSignedIn(driver: Driver, installation: Installation): Promise<boolean | undefined> {
+  return driver.isSignedIn(probeOf(installation), installation).catch(() => undefined);
 }

@@ -1,4 +1,4 @@
-import { endProcessTree } from '../../agents/process-tree.ts';
+import { endProcessTree } from '../../agents/processes/process-tree.ts';
 import { within } from '../../waiting.ts';
 import { folderForRun } from '../folders/policy.ts';
 import { admit } from './admit.ts';

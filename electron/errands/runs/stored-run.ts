@@ -2,7 +2,7 @@ import { truncate } from 'es-toolkit/compat';
 import { z } from 'zod';
 import { runSchema } from '#shared/ipc/errands.ts';
 import { type ErrandRun, isOver } from '#shared/worklyn/errand.ts';
-import { processIdentitySchema } from '../../agents/process-tree.ts';
+import { processIdentitySchema } from '../../agents/processes/process-tree.ts';
 
 const TITLE_CHARACTERS = 120;
 

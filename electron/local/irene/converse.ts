@@ -1,5 +1,5 @@
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
-import type { RunTurn, Turn, TurnOutcome } from '../../agents/turn.ts';
+import type { AgentTurn, RunTurn, TurnOutcome } from '../../agents/turn.ts';
 import type { LiveTurn } from './live-turn.ts';
 import { relayEvents } from './relay-events.ts';
 import type { Sessions } from './sessions.ts';
@@ -14,11 +14,11 @@ export interface AgentRunner {
   chooseAgent(previous?: string): Promise<string>;
 }
 
-type Ask = Omit<Turn, 'folder' | 'trusted' | 'onSpawn'>;
+type Ask = Omit<AgentTurn, 'folder' | 'trusted' | 'onSpawn'>;
 
 export interface Conversations {
   /** Gives the agent `message`, then any nudges that it did not take on the way, and gives the last outcome. */
-  converse(live: LiveTurn, agent: string, message: string, approve: Turn['approve']): Promise<TurnOutcome>;
+  converse(live: LiveTurn, agent: string, message: string, approve: AgentTurn['ask']): Promise<TurnOutcome>;
   /** Replaces the agent's memory of the session with its own summary. Gives the reason when it cannot. */
   compact(sessionId: string, signal: AbortSignal): Promise<string | undefined>;
 }
@@ -35,16 +35,18 @@ export function createConversations(sessions: Sessions, runTurn: RunTurn): Conve
     return outcome;
   }
 
-  async function say(live: LiveTurn, agent: string, message: string, approve: Turn['approve']): Promise<TurnOutcome> {
+  async function say(live: LiveTurn, agent: string, message: string, approve: AgentTurn['ask']): Promise<TurnOutcome> {
     const id = live.sessionId;
     const session = sessions.find(id);
     const resume = (session?.agent === agent && session.resume) || undefined;
     const summary = !resume && agent !== BUILT_IN_AGENT.id && session?.summary;
     const outcome = await ask(id, {
-      ...{ agent, resume, approve, access: 'default', signal: live.stop.signal },
+      ...{ agent, resume, ask: approve, asksBeforeChanges: true, access: 'default', signal: live.stop.signal },
       prompt: summary ? `A summary of the conversation so far:\n${summary}\n\nThe user now says:\n${message}` : message,
+      onSteerable(steer) {
+        live.steer = steer;
+      },
       onEvent: relayEvents(live, (given) => sessions.update(id, { agent, resume: given })),
-      takeNudges: () => live.nudges.splice(0),
     });
     if (!resume || outcome.status !== 'failed' || outcome.code !== 'noSession') return outcome;
     sessions.update(id, { resume: '' });

@@ -1,18 +1,8 @@
-import { z } from 'zod';
 import type { ToolCall } from '#shared/agents/events.ts';
 import type { ResumeRequest, TurnRequest } from '#shared/irene/wire.ts';
-import { resolveInside } from '../../agents/inside-folder.ts';
-import type { Approval } from '../../agents/turn.ts';
+import type { AgentQuestion, Permission, PermissionRequest } from '../../agents/turn.ts';
 import type { LiveTurn } from './live-turn.ts';
 import type { Permissions } from './permissions.ts';
-
-/** The input of Claude Code's tool for asking the user. */
-const questionsSchema = z.object({
-  questions: z
-    .array(z.object({ question: z.string(), options: z.array(z.object({ label: z.string() })).catch([]) }))
-    .min(1),
-});
-type Questions = z.infer<typeof questionsSchema>['questions'];
 
 export interface GateOptions {
   live: LiveTurn;
@@ -25,10 +15,10 @@ export interface GateOptions {
 }
 
 /** Resolves when `/resume` is called, and never if the turn is stopped first. */
-function pause(live: LiveTurn, call: ToolCall, questions: Questions | undefined): Promise<ResumeRequest> {
+function pause(live: LiveTurn, call: ToolCall, questions: AgentQuestion[] | undefined): Promise<ResumeRequest> {
   const asked = questions && {
     question: questions.map(({ question }) => question).join('\n'),
-    options: questions.length === 1 ? questions[0]?.options.map(({ label }) => label) : [],
+    options: questions.length === 1 ? questions[0]?.choices : [],
   };
   const state = { session_id: live.sessionId, tool_call_id: call.id, name: call.name, args: call.input, ...asked };
   return new Promise((resolve) => {
@@ -45,40 +35,32 @@ function pause(live: LiveTurn, call: ToolCall, questions: Questions | undefined)
   });
 }
 
-function approvalFor(decided: ResumeRequest, call: ToolCall, questions: Questions | undefined): Approval {
+function permissionFor(decided: ResumeRequest, questions: AgentQuestion[] | undefined): Permission {
   const { decision, note, reason, payload } = decided;
   if (decision === 'deny') return { allow: false, reason: reason?.trim() || 'The user said no.' };
   if (decision !== 'answer') return { allow: true, note };
   const answer = typeof payload?.answer === 'string' ? payload.answer : JSON.stringify(payload);
   if (!questions) return { allow: false, reason: `The user answered instead: ${answer}` };
-  const answers = Object.fromEntries(questions.map(({ question }) => [question, answer]));
-  return { allow: true, input: { ...call.input, answers } };
-}
-
-async function leavesFolder({ input }: ToolCall, folder: string): Promise<boolean> {
-  const path = input.file_path ?? input.notebook_path ?? input.path;
-  return typeof path === 'string' && (/^\s*~([/\\]|$)/.test(path) || !(await resolveInside(folder, path.trim())));
+  return { allow: true, answers: questions.map(() => answer) };
 }
 
 /** Answers an agent's permission questions: by a standing decision, by this turn's request, or by asking. */
 export function createGate({
   live,
-  folder,
   request,
   permissions,
   onParked,
-}: GateOptions): (call: ToolCall) => Promise<Approval> {
+}: GateOptions): (asked: PermissionRequest) => Promise<Permission> {
   const { sessionId } = live;
 
-  return async (call) => {
+  return async ({ call, grant, questions }) => {
+    if (grant?.unconfined) return { allow: false, reason: 'Commands cannot be confined here.' };
     const tool = call.name;
-    const questions = questionsSchema.safeParse(call.input).data?.questions;
     const isApproved =
       request.approve_all || request.approve_tools?.includes(tool) || permissions.isAllowed(tool, sessionId);
     if (isApproved && !questions) {
       // Whoever allowed a tool ahead of time meant the session's files, and never saw this path.
-      if (await leavesFolder(call, folder))
-        return { allow: false, reason: "That path is outside the session's folder." };
+      if (grant?.write) return { allow: false, reason: "That path is outside the session's folder." };
       permissions.settle(tool, sessionId, 'allowed');
       return { allow: true };
     }
@@ -90,7 +72,7 @@ export function createGate({
     const decided = await pause(live, call, questions);
     if (decided.decision === 'allow_for_session') permissions.allow(tool, sessionId);
     if (decided.decision === 'allow_everywhere') permissions.allow(tool);
-    const approval = approvalFor(decided, call, questions);
+    const approval = permissionFor(decided, questions);
     permissions.settle(tool, sessionId, approval.allow ? 'allowed' : 'denied');
     return approval;
   };

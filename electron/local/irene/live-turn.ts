@@ -1,5 +1,6 @@
 import type { Payload } from '#shared/irene/guesses.ts';
 import type { EventType, Frame, ResumeRequest, Role } from '#shared/irene/wire.ts';
+import type { Steer } from '../../agents/turn.ts';
 import type { Transcripts } from './transcripts.ts';
 
 /** The events that are also kept in the transcript. */
@@ -28,6 +29,7 @@ export interface LiveTurn {
   pauses: Map<string, Pause>;
   /** Said by the user, and not yet given to the agent. */
   nudges: string[];
+  steer?: Steer;
   listeners: Set<(frame: Frame) => void>;
   /** Stores the event, then sends it. */
   emit(type: EventType, data: Payload): void;

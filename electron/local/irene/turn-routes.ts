@@ -68,7 +68,7 @@ export function turnRoutes({ sessions, transcripts }: Stores, turns: Turns): Hon
       const live = runningIn(context, session_id)?.live;
       if (!live || live.stop.signal.aborted) refuse(409, 'No turn is running in this session.');
       transcripts.add(session_id, 'user', { text });
-      live.nudges.push(text);
+      if (!(await live.steer?.({ text }))) live.nudges.push(text);
       return context.json({ ok: true });
     });
 }

@@ -3,7 +3,7 @@ import type { TurnRequest } from '#shared/irene/wire.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import { messageOf } from '#shared/result.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
-import { endProcessTree, processIdentitySchema } from '../../agents/process-tree.ts';
+import { endProcessTree, processIdentitySchema } from '../../agents/processes/process-tree.ts';
 import { outcomeOfThrow, type TurnOutcome } from '../../agents/turn.ts';
 import { type AgentRunner, createConversations } from './converse.ts';
 import { createGate, type GateOptions } from './gate.ts';

@@ -73,7 +73,7 @@ test('no path reads or writes outside the folder', async () => {
 test.each<[string, Partial<Turn>]>([
   ['a.txt', { access: 'readOnly' }],
   ['.git/hooks/pre-commit', {}],
-  ['a.txt', { approve: async () => ({ allow: false, reason: 'Not now.' }) }],
+  ['a.txt', { asksBeforeChanges: true, ask: async () => ({ allow: false, reason: 'Not now.' }) }],
 ])('writing %s is denied under %o', async (path, turn) => {
   const { ask, folder } = setUpSample();
   expect((await ask(`Write ${path}: text`, turn)).denials).toEqual([{ tool: 'write_file', detail: path }]);
@@ -83,6 +83,8 @@ test.each<[string, Partial<Turn>]>([
 test('a stop while it waits for approval writes nothing', async () => {
   const { ask, folder, stop } = setUpSample();
   const approve = () => new Promise<never>(() => stop.abort());
-  expect(await ask('Write a.txt: text', { approve })).toMatchObject({ status: 'stopped' });
+  expect(await ask('Write a.txt: text', { asksBeforeChanges: true, ask: approve })).toMatchObject({
+    status: 'stopped',
+  });
   expect(readdirSync(folder)).toHaveLength(3);
 });

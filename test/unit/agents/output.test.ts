@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ADAPTERS } from '#electron/agents/adapters/all.ts';
-import { trackProgress } from '#electron/agents/progress.ts';
-import { readLines } from '#electron/agents/read-lines.ts';
-import type { Turn } from '#electron/agents/turn.ts';
+import { confine } from '#electron/agents/confinement/confinement.ts';
+import { DRIVERS } from '#electron/agents/drivers/all.ts';
+import { readLines } from '#electron/agents/processes/read-lines.ts';
+import { trackTurn } from '#electron/agents/turn-report.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 
 /** One short turn in each agent's own format: a word, a denied command, and the answer in pieces where it streams. */
@@ -64,34 +64,42 @@ const SAMPLES: Record<string, object[]> = {
   ],
 };
 
-test.each(ADAPTERS)("$label's output is read once and whole, and no damage to it makes the reader throw", (adapter) => {
-  const folder = scratchFolder();
-  const turn = { folder, prompt: 'Go', access: 'default' } as Turn;
-  const { read } = adapter.launch(turn, { path: '', env: {}, home: folder, profile: folder });
-  const sample = SAMPLES[adapter.id] ?? [];
-  const seen = { text: '', verdicts: [] as object[] };
-  const progress = trackProgress(
-    (event) => (seen.text += event.type === 'text' ? event.text : ''),
-    (verdict) => seen.verdicts.push(verdict),
-  );
-  for (const line of sample) read(`${JSON.stringify(line)}\r`, progress, () => {});
-  expect(seen).toEqual({ text: 'Trying.The end', verdicts: [{ ok: true }] });
-  expect(progress.outcome({ status: 'done' })).toMatchObject({
-    answer: 'The end',
-    sessionId: 'one',
-    denials: [{ detail: 'ls' }],
-  });
+test.each(DRIVERS)(
+  "$label's output is read once and whole, and no damage to it makes the reader throw",
+  async (driver) => {
+    const folder = scratchFolder();
+    const setup = { agent: driver.id, folder, access: 'default', trusted: false };
+    const installation = { path: '', env: {}, home: folder, profile: folder };
+    const launch = await driver.launch({ ...setup, installation, confinement: await confine(setup, installation) });
+    const sample = SAMPLES[driver.id] ?? [];
+    let text = '';
+    const report = trackTurn((event) => (text += event.type === 'text' ? event.text : ''));
+    const { read, prompt } = launch.connect({
+      report,
+      send() {},
+      sendLast() {},
+      ask: async () => ({ allow: false, reason: 'No' }),
+    });
+    const verdict = prompt({ text: 'Go' });
+    for (const line of sample) read(`${JSON.stringify(line)}\r`);
+    expect([text, await verdict]).toEqual(['Trying.The end', { ok: true }]);
+    expect(report.outcome({ status: 'done' })).toMatchObject({
+      answer: 'The end',
+      sessionId: 'one',
+      denials: [{ detail: 'ls' }],
+    });
 
-  const damaged = fc.tuple(fc.constantFrom(...sample), fc.nat(10), fc.jsonValue()).map(([line, place, junk]) => {
-    let visited = 0;
-    return JSON.stringify(line, (_, value) => (visited++ === place ? junk : value));
-  });
-  const property = fc.property(fc.oneof(damaged, fc.string()), (line) => {
-    read(line, progress, () => {});
-    expect(progress.outcome({ status: 'done' }).answer).toBeTypeOf('string');
-  });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
-});
+    const damaged = fc.tuple(fc.constantFrom(...sample), fc.nat(10), fc.jsonValue()).map(([line, place, junk]) => {
+      let visited = 0;
+      return JSON.stringify(line, (_, value) => (visited++ === place ? junk : value));
+    });
+    const property = fc.property(fc.oneof(damaged, fc.string()), (line) => {
+      read(line);
+      expect(report.outcome({ status: 'done' }).answer).toBeTypeOf('string');
+    });
+    fc.assert(property, { seed: 1, numRuns: 1000 });
+  },
+);
 
 test('lines are the same wherever the bytes are cut', async () => {
   const line = fc.string({ unit: fc.constantFrom('a', 'é', '会', '🙂', '\r'), minLength: 1 });

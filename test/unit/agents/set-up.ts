@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openAgents } from '#electron/agents/agents.ts';
 import type { AgentLimits } from '#electron/agents/limits.ts';
-import type { Turn } from '#electron/agents/turn.ts';
+import type { AgentTurn } from '#electron/agents/turn.ts';
 import type { AgentEvent } from '#shared/agents/events.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
@@ -22,7 +22,7 @@ export function setUp({ limits, env }: { limits?: Partial<AgentLimits>; env?: No
   const events: AgentEvent[] = [];
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
-  const run = (prompt: string, turn: Partial<Turn> = {}) =>
+  const run = (prompt: string, turn: Partial<AgentTurn> = {}) =>
     agents.runTurn({
       ...{ agent: 'claude', folder, prompt, access: 'default', trusted: false, signal: stop.signal },
       onEvent: (event) => events.push(event),

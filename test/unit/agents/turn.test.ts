@@ -31,7 +31,8 @@ describe('a turn', () => {
   test('relays an allow and a deny', async () => {
     const { run, folder } = setUp();
     const outcome = await run('do:write yes.txt\ndo:write no.txt', {
-      approve: async ({ input }) =>
+      asksBeforeChanges: true,
+      ask: async ({ call: { input } }) =>
         `${input.file_path}`.endsWith('yes.txt') ? { allow: true } : { allow: false, reason: 'No' },
     });
     expect(outcome).toMatchObject({ status: 'done', denials: [{ tool: 'Write', detail: join(folder, 'no.txt') }] });
@@ -85,7 +86,10 @@ describe('what the agent is given', () => {
     const onSpawn = (): void => {
       throw new Error('The disk is full.');
     };
-    expect(await run('Hello', { onSpawn })).toMatchObject({ status: 'failed', error: 'The disk is full.' });
+    expect(await run('Hello', { onSpawn })).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('The disk is full.'),
+    });
     expect(fake.runs()).toEqual([]);
   });
 });
@@ -141,7 +145,11 @@ test.each([
   else writeFileSync(join(project, name), '{}');
   mkdirSync(join(home, '.opencode'));
   const finish = JSON.stringify({ type: 'step_finish', part: { reason: 'stop' }, note: 'a/model' });
-  writeFileSync(join(fake.folder, 'opencode'), `#!/bin/sh\necho '${finish}'\n`, { mode: 0o755 });
+  writeFileSync(
+    join(fake.folder, 'opencode'),
+    `#!/bin/sh\necho '{"type":"text","part":{"text":"Done."}}'\necho '${finish}'\n/bin/sleep 2\n[ "$1" = models ] || /bin/sleep 9\n`,
+    { mode: 0o755 },
+  );
   const turn = { agent: 'opencode', folder: project };
   expect(await run('Hello', turn)).toMatchObject(
     objection ? { code: 'untrusted', error: expect.stringContaining(objection) } : { status: 'done' },

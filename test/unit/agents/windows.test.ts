@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
-import { readRule } from '#electron/agents/adapters/claude.ts';
 import { openAgents } from '#electron/agents/agents.ts';
+import { readRule } from '#electron/agents/drivers/claude/claude.ts';
 import type { Turn } from '#electron/agents/turn.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';

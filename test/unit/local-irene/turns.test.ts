@@ -146,7 +146,7 @@ describe('a nudge', () => {
     await unwrap(client.nudge(id, 'Be brief'));
     await unwrap(client.resume({ ...pause, decision: 'allow', note: 'Only this one' }));
     await turn.ended();
-    expect([turn.text(), fake.runs().length]).toEqual(['The user adds:\nOnly this one\nBe brief', 1]);
+    expect([turn.text(), fake.runs().length]).toEqual(['Be brief\n\nThe user adds:\nOnly this one', 1]);
   });
 
   test('is otherwise answered before the turn ends, and refused after', async () => {

@@ -1,8 +1,7 @@
 import type { Readable } from 'node:stream';
 import { withTimeout } from 'es-toolkit';
 import { execa } from 'execa';
-import type { Environment } from './discovery/environment.ts';
-import type { AgentLimits } from './limits.ts';
+import type { AgentLimits } from '../limits.ts';
 import { endProcessTree, identify, markCommand, type ProcessIdentity } from './process-tree.ts';
 import { readLines } from './read-lines.ts';
 
@@ -23,7 +22,7 @@ export interface ProcessListener {
 }
 
 export function spawnAgent(
-  command: { file: string; args: string[]; cwd: string; env: Environment },
+  command: { file: string; args: string[]; cwd: string; env: Record<string, string | undefined> },
   limits: AgentLimits,
   listener: ProcessListener,
 ): AgentProcess {

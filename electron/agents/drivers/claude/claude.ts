@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
-import { isWithin } from '../../storage/paths.ts';
-import { toolsOf } from '../tools.ts';
-import type { Turn } from '../turn.ts';
-import { type Adapter, option } from './adapter.ts';
-import { createClaudeReader, escapeOutsideMentions, userMessage } from './claude-stream.ts';
+import { isWithin } from '../../../storage/paths.ts';
+import { toolsOf } from '../../tools.ts';
+import { option } from '../common.ts';
+import type { Driver, LaunchRequest } from '../driver.ts';
+import { connectClaude } from './connection.ts';
 
 const TOOLS = toolsOf('claude');
 const GATED_TOOLS = TOOLS.filter(({ asks }) => asks).map(({ name }) => name);
@@ -23,8 +23,8 @@ export function readRule(path: string): string {
 }
 
 /** An `ask` rule outranks the user's own `allow` rules; with nobody to ask, the call is denied and reported. */
-function settingsFor({ access, approve, folder }: Turn, profile: string): object {
-  const asksForAll = access === 'readOnly' || approve !== undefined;
+function settingsFor({ access, asksBeforeChanges, folder, installation: { profile } }: LaunchRequest): object {
+  const asksForAll = access === 'readOnly' || asksBeforeChanges;
   const hasNetwork = access === 'network';
   // A `deny` rule has no exceptions, and the folder of a local Irene session lies in the profile.
   const unreadable = isWithin(folder, profile) ? CREDENTIAL_FILES.map((name) => join(profile, name)) : [profile];
@@ -45,7 +45,7 @@ function settingsFor({ access, approve, folder }: Turn, profile: string): object
   };
 }
 
-export const claude: Adapter = {
+export const claude: Driver = {
   id: 'claude',
   label: 'Claude Code',
   install: 'npm install -g @anthropic-ai/claude-code',
@@ -56,16 +56,17 @@ export const claude: Adapter = {
     return parseJson(stdout, z.object({ loggedIn: z.boolean() }))?.loggedIn;
   },
 
-  launch(turn, { profile, env }) {
-    const asks = turn.approve !== undefined;
+  async launch(turn) {
+    const { env } = turn.installation;
+    const asks = turn.asksBeforeChanges;
     return {
       args: [
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
         // Leaves out the folder's hooks, plugins and MCP servers.
         ...['--setting-sources', 'user', '--strict-mcp-config'],
         ...['--tools', [...TOOLS.map(({ name }) => name), ...(asks ? ['AskUserQuestion'] : [])].join(',')],
-        ...['--permission-mode', 'acceptEdits', '--settings', JSON.stringify(settingsFor(turn, profile))],
-        ...(asks ? ['--input-format', 'stream-json', '--permission-prompt-tool', 'stdio'] : []),
+        ...['--permission-mode', 'acceptEdits', '--settings', JSON.stringify(settingsFor(turn))],
+        ...['--input-format', 'stream-json', '--permission-prompt-tool', 'stdio'],
         ...option('--model', turn.model),
         ...option('--resume', turn.resume),
       ],
@@ -75,9 +76,7 @@ export const claude: Adapter = {
         CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
         BASH_DEFAULT_TIMEOUT_MS: env.BASH_DEFAULT_TIMEOUT_MS ?? String(COMMAND_TIMEOUT_MS),
       },
-      input: asks ? `${JSON.stringify(userMessage(turn.prompt))}\n` : escapeOutsideMentions(turn.prompt),
-      staysOpen: asks,
-      read: createClaudeReader(turn),
+      connect: (link) => connectClaude(link, turn),
     };
   },
 };

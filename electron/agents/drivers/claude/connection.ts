@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
-import { messageOf } from '#shared/result.ts';
-import type { Progress } from '../progress.ts';
-import type { Turn } from '../turn.ts';
-import { type Launch, type Reply, toolInputSchema } from './adapter.ts';
+import { resolveInside } from '../../inside-folder.ts';
+import type { PermissionRequest } from '../../turn.ts';
+import { asPlainPrompt, toolInputSchema } from '../common.ts';
+import type { AgentConnection, AgentLink, LaunchRequest, Verdict } from '../driver.ts';
 
 const resultTextSchema = z.union([
   z.string(),
@@ -71,51 +71,34 @@ const lineSchema = z.discriminatedUnion('type', [
 ]);
 type Line<Type> = Extract<z.infer<typeof lineSchema>, { type: Type }>;
 
-function readSystem(line: Line<'system'>, progress: Progress): void {
-  if (line.subtype === 'init' && line.session_id) progress.session(line.session_id);
-  if (line.subtype === 'permission_denied') progress.deny(line.tool_use_id);
-  // One retry may renew a token. Claude Code would go on for three minutes.
-  if (line.subtype === 'api_retry' && line.error_status === 401 && line.attempt > 1) {
-    progress.fail('The provider refused its credentials (401).');
-  }
-}
-
-function readResult(line: Line<'result'>, progress: Progress, isLastPart: boolean): void {
-  for (const denial of line.permission_denials) progress.deny(denial.tool_use_id);
-  if (line.usage) {
-    const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens: output } = line.usage;
-    progress.countTokens({ input: input_tokens + cache_creation_input_tokens + cache_read_input_tokens, output });
-  }
-  if (line.is_error) progress.fail(line.result || line.errors.join('\n'));
-  else progress.succeed(isLastPart ? undefined : line.result);
-}
+/** The input of its tool for asking the user. */
+const questionsSchema = z.array(
+  z.object({ question: z.string(), options: z.array(z.object({ label: z.string() })).catch([]) }),
+);
 
 /** Claude Code sends the file behind an `@path` unasked. A variable stops that too, but it is not a documented one. */
-export function escapeOutsideMentions(prompt: string): string {
+function escapeOutsideMentions(prompt: string): string {
   return prompt.replace(/(?<=^|\s)@(?="?([/\\~]|\.\.|[a-z]:[/\\]))/gi, '\\@');
 }
 
-export function userMessage(text: string): object {
-  return { type: 'user', message: { role: 'user', content: escapeOutsideMentions(text) } };
-}
-
-async function answerRequest(
-  { request_id, request }: Line<'control_request'>,
-  turn: Turn,
-  reply: Reply,
-): Promise<void> {
+async function requestOf({ request_id, request }: Line<'control_request'>, folder: string): Promise<PermissionRequest> {
   const { tool_use_id: id = request_id, tool_name: name, input } = request;
-  const approval = (await turn.approve?.({ id, name, input })) ?? { allow: false, reason: 'Nobody can be asked.' };
-  // A message that arrives while a tool waits reaches the model together with the tool's result.
-  const remarks = [...(approval.allow && approval.note ? [approval.note] : []), ...(turn.takeNudges?.() ?? [])];
-  if (remarks.length > 0) reply(userMessage(['The user adds:', ...remarks].join('\n')));
-  const response = approval.allow
-    ? { behavior: 'allow', updatedInput: approval.input ?? input }
-    : { behavior: 'deny', message: approval.reason };
-  reply({ type: 'control_response', response: { subtype: 'success', request_id, response } });
+  const call = { id, name, input };
+  const questions = questionsSchema.safeParse(input.questions).data;
+  if (questions) {
+    return {
+      call,
+      questions: questions.map(({ question, options }) => ({ question, choices: options.map(({ label }) => label) })),
+    };
+  }
+  const path = input.file_path ?? input.notebook_path ?? input.path;
+  const isOutside =
+    typeof path === 'string' && (/^\s*~([/\\]|$)/.test(path) || !(await resolveInside(folder, path.trim())));
+  return isOutside ? { call, grant: { write: [path] } } : { call };
 }
 
-export function createClaudeReader(turn: Turn): Launch['read'] {
+export function connectClaude(link: AgentLink, { folder, asksBeforeChanges }: LaunchRequest): AgentConnection {
+  let settle: (verdict: Verdict) => void = () => {};
   // Streamed text is printed once more as a whole block.
   let wasStreamed = false;
   // A resumed session first reports any command that was cut off, with an empty result of its own.
@@ -123,19 +106,64 @@ export function createClaudeReader(turn: Turn): Launch['read'] {
   // At the output limit it has the model go on, and its result then holds the last part alone.
   let wasCut = false;
   let isContinuation = false;
+  let asking = 0;
 
-  return (text, progress, reply) => {
+  const say = (text: string): void =>
+    link.send({ type: 'user', message: { role: 'user', content: escapeOutsideMentions(asPlainPrompt(text)) } });
+
+  async function answerRequest(line: Line<'control_request'>): Promise<void> {
+    const request = await requestOf(line, folder);
+    asking++;
+    const permission = asksBeforeChanges
+      ? await link.ask(request)
+      : { allow: false as const, reason: 'Not allowed here.' };
+    asking--;
+    const answers = request.questions?.map(({ question }, index) => [
+      question,
+      permission.allow && permission.answers?.[index],
+    ]);
+    const updatedInput = { ...request.call.input, ...(answers && { answers: Object.fromEntries(answers) }) };
+    const response = permission.allow
+      ? { behavior: 'allow', updatedInput }
+      : { behavior: 'deny', message: permission.reason };
+    link.send({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } });
+  }
+
+  function readSystem(line: Line<'system'>): void {
+    isReportingTask ||= line.subtype === 'task_notification';
+    if (line.subtype === 'init' && line.session_id) link.report.session(line.session_id);
+    if (line.subtype === 'permission_denied') link.report.deny(line.tool_use_id);
+    // One retry may renew a token. Claude Code would go on for three minutes.
+    if (line.subtype === 'api_retry' && line.error_status === 401 && line.attempt > 1) {
+      settle({ ok: false, error: 'The provider refused its credentials (401).' });
+    }
+  }
+
+  function readResult(line: Line<'result'>): void {
+    const { report } = link;
+    for (const denial of line.permission_denials) report.deny(denial.tool_use_id);
+    if (line.usage) {
+      const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens: output } = line.usage;
+      report.countTokens({ input: input_tokens + cache_creation_input_tokens + cache_read_input_tokens, output });
+    }
+    if (!line.is_error && !isContinuation) report.setAnswer(line.result);
+    settle(line.is_error ? { ok: false, error: line.result || line.errors.join('\n') } : { ok: true });
+  }
+
+  function read(text: string): void {
     const line = parseJson(text, lineSchema);
+    const progress = link.report;
     switch (line?.type) {
       case 'system':
-        isReportingTask ||= line.subtype === 'task_notification';
-        return readSystem(line, progress);
+        readSystem(line);
+        return;
       case 'result':
         if (isReportingTask && line.num_turns === 0 && !line.is_error) isReportingTask = false;
-        else readResult(line, progress, isContinuation);
+        else readResult(line);
         return;
       case 'control_request':
-        return void answerRequest(line, turn, reply).catch((thrown) => progress.fail(messageOf(thrown)));
+        void answerRequest(line);
+        return;
       case 'stream_event': {
         const { type, delta } = line.event;
         if (type === 'content_block_start') wasStreamed = false;
@@ -157,5 +185,20 @@ export function createClaudeReader(turn: Turn): Launch['read'] {
           wasStreamed = false;
         }
     }
+  }
+
+  return {
+    read,
+    async open() {},
+    async steer({ text }) {
+      if (asking === 0) return false;
+      say(text);
+      return true;
+    },
+    prompt: ({ text }) =>
+      new Promise((resolve) => {
+        settle = resolve;
+        say(text);
+      }),
   };
 }

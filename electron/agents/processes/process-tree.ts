@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { once } from 'es-toolkit';
 import which from 'which';
 import { z } from 'zod';
-import { AGENT_LIMITS } from './limits.ts';
+import { AGENT_LIMITS } from '../limits.ts';
 import { listProcesses, type ProcessRow } from './process-table.ts';
 
 /** Enough to find an agent's processes again after a restart, and no one else's. */

@@ -1,25 +1,21 @@
 import { existsSync } from 'node:fs';
-import type { Adapter, Installation } from './adapters/adapter.ts';
+import { confine } from './confinement/confinement.ts';
+import type { Driver, Installation } from './drivers/driver.ts';
 import type { AgentLimits } from './limits.ts';
-import { supervise } from './supervise.ts';
-import { refused, type Turn, type TurnOutcome } from './turn.ts';
+import { runAgent } from './running-agent.ts';
+import { type AgentTurn, refused, type TurnOutcome } from './turn.ts';
 
 /** A name that no CLI can take for an option. */
 const PLAIN_NAME = /^[\w@][\w@.:/+[\] ()-]{0,255}$/;
 
-/** Agents run a leading `/name` as a command of their own, with no model. */
-function asPlainPrompt(prompt: string): string {
-  return /^\s*\//.test(prompt) ? `Request:\n${prompt}` : prompt;
-}
-
 /** Refuses what must not reach the agent, and runs the rest. */
 export async function runCli(
-  turn: Turn,
-  adapter: Adapter,
+  turn: AgentTurn,
+  driver: Driver,
   installation: Installation,
   limits: AgentLimits,
 ): Promise<TurnOutcome> {
-  const { label, install } = adapter;
+  const { label, install } = driver;
   const model = turn.model?.trim();
   if (model && !PLAIN_NAME.test(model)) return refused('invalid', `"${model}" is not the name of a model.`);
   if (turn.resume && !PLAIN_NAME.test(turn.resume)) return refused('noSession', 'That session cannot be resumed.');
@@ -27,11 +23,16 @@ export async function runCli(
   if (!existsSync(installation.path)) {
     return refused('missing', `${label} is no longer at ${installation.path}. Install it with \`${install}\`.`);
   }
-  const mistake = adapter.misreads?.(turn.folder, installation);
+  const mistake = driver.misreads?.(turn.folder, installation);
   if (mistake) return refused('invalid', `${label} ${mistake}. Rename that folder, or choose another agent.`);
-  const objection = !turn.trusted && (await adapter.objectTo?.(turn.folder, installation));
+  const objection = !turn.trusted && (await driver.objectTo?.(turn.folder, installation));
   if (objection)
     return refused('untrusted', `${label} ${objection}. Trust the folder on this computer, or choose another agent.`);
   turn.signal.throwIfAborted();
-  return supervise({ ...turn, model, prompt: asPlainPrompt(turn.prompt) }, adapter, installation, limits);
+  const request = { ...turn, model, installation, confinement: await confine(turn, installation) };
+  const agent = runAgent(driver, request, await driver.launch(request), limits);
+  const outcome = await agent.runTurn(turn);
+  turn.onOutcome?.(outcome);
+  await agent.end({ gently: outcome.status === 'done' });
+  return outcome;
 }

@@ -5,8 +5,8 @@ const MAX_ANSWER_CHARACTERS = 4 * 2 ** 20;
 const MAX_DENIALS = 50;
 const MAX_REMEMBERED_CALLS = 1000;
 
-/** What an adapter says about a turn, in words common to all agents. */
-export interface Progress {
+/** What a driver says about a turn, in words common to all agents. */
+export interface TurnReport {
   session(id: string): void;
   /** Begins a message, which is the answer unless another follows. */
   say(text: string): void;
@@ -17,39 +17,44 @@ export interface Progress {
   toolResult(id: string, output: string, isError: boolean): void;
   /** Takes the id of an earlier call. Saying it twice is harmless. */
   deny(id: string): void;
+  /** The same for a call that may not have been reported. */
+  denyCall(call: ToolCall): void;
   /** For a denial that comes with no call. */
   noteDenial(denial: Denial): void;
   countTokens(usage: Usage): void;
-  /** `answer` replaces the last message. */
-  succeed(answer?: string): void;
-  fail(error: string): void;
-  /** Takes back a success or a failure, if there was one. */
-  goOn(): void;
+  /** Replaces the last message as the answer, for an agent that names its answer itself. */
+  setAnswer(answer: string): void;
 }
 
-export type Verdict = { ok: true } | { ok: false; error: string };
-
-export interface TrackedProgress extends Progress {
+export interface TrackedReport extends TurnReport {
+  /** The agent has said or done something. */
+  readonly hasBegun: boolean;
+  /** The last thing that it did was to say something. */
+  readonly hasAnswered: boolean;
   outcome(ending: Ending): TurnOutcome;
 }
 
 /** Passes events on and keeps only what the outcome needs, however much the agent prints. */
-export function trackProgress(
-  emit: (event: AgentEvent) => void,
-  onVerdict?: (verdict: Verdict) => void,
-  onGoOn?: () => void,
-): TrackedProgress {
+export function trackTurn(onEvent: (event: AgentEvent) => void): TrackedReport {
   const deniable = new Map<string, Denial>();
+  const denied = new Set<string>();
   const denials: Denial[] = [];
   let answer = '';
   let isMidMessage = false;
+  let hasBegun = false;
   let sessionId: string | undefined;
   let usage: Usage | undefined;
 
+  function emit(event: AgentEvent): void {
+    hasBegun ||= event.type !== 'session';
+    onEvent(event);
+  }
+
   function say(text: string): void {
-    if (text) emit({ type: 'text', text: isMidMessage ? `\n\n${text}` : text });
+    if (!text) return;
+    emit({ type: 'text', text: isMidMessage ? `\n\n${text}` : text });
     answer = text;
-    isMidMessage = text !== '';
+    isMidMessage = true;
   }
 
   function noteDenial(denial: Denial): void {
@@ -73,7 +78,7 @@ export function trackProgress(
     think: (text) => emit({ type: 'reasoning', text }),
     toolCall(call) {
       isMidMessage = false;
-      deniable.set(call.id, { tool: call.name, detail: detailOf(call.input) });
+      if (!denied.has(call.id)) deniable.set(call.id, { tool: call.name, detail: detailOf(call.input) });
       const [oldest = ''] = deniable.keys();
       if (deniable.size > MAX_REMEMBERED_CALLS) deniable.delete(oldest);
       emit({ type: 'toolCall', ...call });
@@ -84,15 +89,26 @@ export function trackProgress(
       deniable.delete(id);
       if (denial) noteDenial(denial);
     },
-    countTokens({ input, output }) {
-      usage = { input: input + (usage?.input ?? 0), output: output + (usage?.output ?? 0) };
+    denyCall({ id, name, input }) {
+      deniable.delete(id);
+      denied.add(id);
+      noteDenial({ tool: name, detail: detailOf(input) });
     },
-    succeed(finalAnswer) {
-      answer = finalAnswer || answer;
-      onVerdict?.({ ok: true });
+    countTokens({ input, output, cost }) {
+      usage = { ...usage, input: input + (usage?.input ?? 0), output: output + (usage?.output ?? 0) };
+      if (cost) usage.cost = cost + (usage.cost ?? 0);
     },
-    fail: (error) => onVerdict?.({ ok: false, error }),
-    goOn: () => onGoOn?.(),
+    setAnswer(text) {
+      if (!text.trim()) return;
+      if (isMidMessage) answer = text;
+      else say(text);
+    },
+    get hasBegun() {
+      return hasBegun;
+    },
+    get hasAnswered() {
+      return isMidMessage && answer.trim() !== '';
+    },
     outcome: (ending) => ({ ...ending, answer, denials, sessionId, usage }),
   };
 }
