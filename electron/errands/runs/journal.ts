@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { memoize } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import { type Activity, activitySchema, type RunSummary, runSummarySchema } from '#shared/ipc/errands.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import type { Log, Unsubscribe } from '../../services.ts';
-import { openDatabase, transaction } from '../../storage/database.ts';
+import { openDatabase, type Weight } from '../../storage/database.ts';
 import { isOpen, type StoredRun, storedRunSchema } from './stored-run.ts';
 
 export const KEPT = { runs: 1000, activities: 200, memos: 5000 };
@@ -28,11 +27,10 @@ const FORGET_ENDED = `
   DELETE FROM activities WHERE key NOT IN (SELECT id FROM runs);
   DELETE FROM sessions;
   DELETE FROM makes;
-  VACUUM;
 `;
 
-/** A `light` write does not wait for the disk. It survives a kill, and a power cut once a later write has waited. */
-type Weight = 'durable' | 'light';
+const RECORDS = { table: 'runs', column: 'record', schema: storedRunSchema };
+const SUMMARIES = { table: 'runs', column: 'summary', schema: runSummarySchema };
 
 /** A table of texts that forgets the least recently written. */
 export interface Memos {
@@ -65,24 +63,14 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
   const file = join(workspaceFolder, 'errands.db');
   const isNew = !existsSync(file);
   const database = openDatabase(file, [SCHEMA]);
-  const statement = memoize((sql: string) => database.prepare(sql));
-  const column = (sql: string, ...values: string[]): string[] =>
-    database.isOpen
-      ? statement(sql)
-          .all(...values)
-          .map(({ value }) => String(value))
-      : [];
   const readRuns = (where: string, ...values: string[]): StoredRun[] =>
-    column(`SELECT record AS value FROM runs WHERE ${where}`, ...values).flatMap(
-      (record) => parseJson(record, storedRunSchema) ?? [],
-    );
+    database.isOpen() ? database.json(RECORDS, `WHERE ${where}`, ...values) : [];
   const inMemory = new Map(readRuns('open ORDER BY position').map((run) => [run.id, run]));
   const changes = createStore<{ run?: StoredRun }>(() => ({}));
 
   function write(weight: Weight, work: () => void): Result {
     try {
-      database.exec(`PRAGMA synchronous = ${weight === 'durable' ? 'FULL' : 'NORMAL'}`);
-      transaction(database, work);
+      database.transaction(work, weight);
       return success();
     } catch (thrown) {
       log.error('errand journal not written', { code: (thrown as { errcode?: number }).errcode });
@@ -95,11 +83,18 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     // An answer that exists nowhere else outlives the history's limit until the user has seen it.
     const spared = isOpen(run) || (run.delivery === 'undelivered' && !run.seen);
     const written = write(weight, () => {
-      statement(`
+      database.run(
+        `
           INSERT INTO runs (id, open, spared, summary, record) VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
           SET open = excluded.open, spared = excluded.spared, summary = excluded.summary, record = excluded.record
-        `).run(run.id, Number(isOpen(run)), Number(spared), summary, JSON.stringify(run));
-      statement(FORGET_OLDEST).run();
+        `,
+        run.id,
+        Number(isOpen(run)),
+        Number(spared),
+        summary,
+        JSON.stringify(run),
+      );
+      database.run(FORGET_OLDEST);
     });
     if (isOpen(run) || !written.ok) inMemory.set(run.id, run);
     else inMemory.delete(run.id);
@@ -109,11 +104,12 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
 
   function memos(table: string, kept: number, weight: Weight): Memos {
     return {
-      get: (key) => column(`SELECT value FROM ${table} WHERE key = ?`, key)[0],
+      get: (key) =>
+        database.isOpen() ? database.value<string>(`SELECT value FROM ${table} WHERE key = ?`, key) : undefined,
       set(key, value) {
         write(weight, () => {
-          statement(`INSERT OR REPLACE INTO ${table} VALUES (?, ?)`).run(key, value);
-          database.exec(
+          database.run(`INSERT OR REPLACE INTO ${table} VALUES (?, ?)`, key, value);
+          database.run(
             `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} ORDER BY rowid DESC LIMIT -1 OFFSET ${kept})`,
           );
         });
@@ -133,9 +129,7 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     },
     openRuns: () => [...inMemory.values()].filter(isOpen),
     list() {
-      const stored = column('SELECT summary AS value FROM runs ORDER BY position').flatMap(
-        (summary) => parseJson(summary, runSummarySchema) ?? [],
-      );
+      const stored = database.isOpen() ? database.json(SUMMARIES, 'ORDER BY position') : [];
       const current = [...inMemory.values()].map((run) => runSummarySchema.parse(run));
       return [...new Map([...stored, ...current].map((run) => [run.id, run])).values()].reverse();
     },
@@ -144,7 +138,10 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     saveActivity: (id, activity) => activities.set(id, JSON.stringify(activity)),
     sessions: memos('sessions', KEPT.memos, 'light'),
     makes: memos('makes', KEPT.memos, 'durable'),
-    forgetEnded: () => database.exec(FORGET_ENDED),
+    forgetEnded() {
+      database.exec(FORGET_ENDED);
+      database.eraseDeleted();
+    },
     close: () => database.close(),
   };
 }

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import type { DatabaseSync } from 'node:sqlite';
-import { openDatabase } from '../../storage/database.ts';
+import { type Database, openDatabase } from '../../storage/database.ts';
 
 const SCHEMA = `
 CREATE TABLE sessions (
@@ -34,7 +33,7 @@ CREATE TABLE approvals (
 CREATE TABLE allowedTools (tool TEXT NOT NULL, session TEXT REFERENCES sessions ON DELETE CASCADE) STRICT;
 `;
 
-export function openIreneDatabase(folder: string): DatabaseSync {
+export function openIreneDatabase(folder: string): Database {
   const database = openDatabase(join(folder, 'irene.sqlite'), [SCHEMA]);
   database.exec('PRAGMA secure_delete = ON');
   return database;

@@ -1,4 +1,4 @@
-import type { DatabaseSync } from 'node:sqlite';
+import type { Database } from '../../storage/database.ts';
 
 export type ApprovalStatus = 'pending' | 'allowed' | 'denied';
 
@@ -16,31 +16,32 @@ export interface Permissions {
   listParked(status: ApprovalStatus | 'all'): object[];
 }
 
-export function openPermissions(database: DatabaseSync): Permissions {
-  const run = (sql: string, ...values: (string | null)[]): void => void database.prepare(sql).run(...values);
-  const findAllowed = database.prepare(
-    'SELECT 1 FROM allowedTools WHERE tool = ? AND (session IS NULL OR session = ?)',
-  );
-  const deleteAllowed = database.prepare('DELETE FROM allowedTools WHERE :tool IS NULL OR lower(tool) = lower(:tool)');
-  const findParked = database.prepare(`
-    SELECT tool AS tool_name, status, session AS session_id, createdAt AS created_at
-    FROM approvals WHERE ? IN (status, 'all') ORDER BY createdAt`);
-
+export function openPermissions(database: Database): Permissions {
   return {
-    isAllowed: (tool, session) => findAllowed.get(tool, session ?? null) !== undefined,
-    allow: (tool, session) => run('INSERT INTO allowedTools VALUES (?, ?)', tool, session ?? null),
-    listAllowed: () =>
-      database.prepare('SELECT DISTINCT tool AS tool_name, session AS session_id FROM allowedTools').all(),
-    revoke: (tool) => Number(deleteAllowed.run({ tool: tool ?? null }).changes),
+    isAllowed: (tool, session) =>
+      database.get(
+        'SELECT 1 FROM allowedTools WHERE tool = ? AND (session IS NULL OR session = ?)',
+        tool,
+        session ?? null,
+      ) !== undefined,
+    allow: (tool, session) => void database.run('INSERT INTO allowedTools VALUES (?, ?)', tool, session ?? null),
+    listAllowed: () => database.all('SELECT DISTINCT tool AS tool_name, session AS session_id FROM allowedTools'),
+    revoke: (tool) =>
+      database.run('DELETE FROM allowedTools WHERE ?1 IS NULL OR lower(tool) = lower(?1)', tool ?? null),
     park: (tool, session) =>
-      run("INSERT INTO approvals VALUES (?, ?, 'pending', ?)", session, tool, new Date().toISOString()),
+      void database.run("INSERT INTO approvals VALUES (?, ?, 'pending', ?)", session, tool, new Date().toISOString()),
     settle: (tool, session, status) =>
-      run(
+      void database.run(
         "UPDATE approvals SET status = ? WHERE tool = ? AND session = ? AND status = 'pending'",
         status,
         tool,
         session,
       ),
-    listParked: (status) => findParked.all(status),
+    listParked: (status) =>
+      database.all(
+        `SELECT tool AS tool_name, status, session AS session_id, createdAt AS created_at
+        FROM approvals WHERE ? IN (status, 'all') ORDER BY createdAt`,
+        status,
+      ),
   };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { DatabaseSync } from 'node:sqlite';
+import type { Database } from '../../storage/database.ts';
 
 export type Session = {
   id: string;
@@ -33,24 +33,27 @@ export interface Sessions {
   folderOf(id: string): string;
 }
 
-export function openSessions(database: DatabaseSync, foldersRoot: string): Sessions {
+export function openSessions(database: Database, foldersRoot: string): Sessions {
   const select = (where: string, ...values: string[]): Session[] =>
-    database.prepare(`SELECT * FROM sessions WHERE ${where} ORDER BY updatedAt DESC`).all(...values) as Session[];
+    database.all(`SELECT * FROM sessions WHERE ${where} ORDER BY updatedAt DESC`, ...values);
 
   return {
     create: (endUser) =>
-      database
-        .prepare('INSERT INTO sessions (id, endUser, updatedAt) VALUES (?, ?, ?) RETURNING *')
-        .get(randomUUID(), endUser, Date.now() / 1000) as Session,
+      database.get(
+        'INSERT INTO sessions (id, endUser, updatedAt) VALUES (?, ?, ?) RETURNING *',
+        randomUUID(),
+        endUser,
+        Date.now() / 1000,
+      ) as Session,
     find: (id) => select('id = ?', id)[0],
     listFor: (endUser) => select('endUser = ?', endUser),
     listUnfinished: () => select("inTurn OR process != ''"),
     update(id, change) {
-      const columns = Object.keys(change).map((column) => `${column} = :${column}`);
-      database.prepare(`UPDATE sessions SET ${columns.join(', ')} WHERE id = :id`).run({ ...change, id });
+      const columns = Object.keys(change).map((column) => `${column} = ?`);
+      database.run(`UPDATE sessions SET ${columns.join(', ')} WHERE id = ?`, ...Object.values(change), id);
     },
     async remove(id) {
-      database.prepare('DELETE FROM sessions WHERE id = ?').run(id);
+      database.run('DELETE FROM sessions WHERE id = ?', id);
       await rm(join(foldersRoot, id), { recursive: true, force: true });
     },
     folderOf(id) {

@@ -1,8 +1,7 @@
-import type { DatabaseSync } from 'node:sqlite';
 import { attempt, throttle } from 'es-toolkit';
 import type { Payload } from '#shared/irene/guesses.ts';
 import type { Role } from '#shared/irene/wire.ts';
-import { transaction } from '../../storage/database.ts';
+import type { Database, JsonColumn } from '../../storage/database.ts';
 
 /** Streamed text is written this often, since every commit waits for the disk. */
 const WRITE_TEXT_EVERY_MS = 250;
@@ -15,6 +14,8 @@ export interface Transcripts {
   read(session: string): TranscriptRecord[];
 }
 
+const RECORDS: JsonColumn<TranscriptRecord> = { table: 'records', column: 'json' };
+
 const isStreamed = (role: Role): boolean => role === 'assistant' || role === 'reasoning';
 
 function append(records: TranscriptRecord[], record: TranscriptRecord): void {
@@ -23,23 +24,21 @@ function append(records: TranscriptRecord[], record: TranscriptRecord): void {
   else records.push(record);
 }
 
-export function openTranscripts(database: DatabaseSync): Transcripts {
-  const insert = database.prepare(
-    'INSERT INTO records (session, json) SELECT id, :json FROM sessions WHERE id = :session',
-  );
-  const touch = database.prepare(
-    'UPDATE sessions SET updatedAt = ?, contextCharacters = contextCharacters + ? WHERE id = ?',
-  );
-  const select = database.prepare('SELECT json FROM records WHERE session = ? ORDER BY position');
+export function openTranscripts(database: Database): Transcripts {
   const unwritten = new Map<string, TranscriptRecord[]>();
 
   function write(): void {
-    transaction(database, () => {
+    database.transaction(() => {
       for (const [session, records] of unwritten) {
         for (const record of records) {
           const json = JSON.stringify(record);
-          insert.run({ session, json });
-          touch.run(record.ts, String(record.text ?? json).length, session);
+          database.run('INSERT INTO records (session, json) SELECT id, ? FROM sessions WHERE id = ?', json, session);
+          database.run(
+            'UPDATE sessions SET updatedAt = ?, contextCharacters = contextCharacters + ? WHERE id = ?',
+            record.ts,
+            String(record.text ?? json).length,
+            session,
+          );
         }
       }
     });
@@ -58,7 +57,8 @@ export function openTranscripts(database: DatabaseSync): Transcripts {
     },
     read(session) {
       const records: TranscriptRecord[] = [];
-      for (const { json } of select.iterate(session)) append(records, JSON.parse(String(json)));
+      for (const record of database.json(RECORDS, 'WHERE session = ? ORDER BY position', session))
+        append(records, record);
       for (const record of unwritten.get(session) ?? []) append(records, { ...record });
       return records;
     },

@@ -1,5 +1,5 @@
 import type { EventEmitter } from 'node:events';
-import type { Database } from './database.ts';
+import type { Database } from '../../storage/database.ts';
 import type { Limits } from './limits.ts';
 
 /** What every part of the server works with. */

@@ -1,6 +1,4 @@
-import type { SQLInputValue } from 'node:sqlite';
-import { memoize } from 'es-toolkit';
-import { openDatabase, transaction } from '../../storage/database.ts';
+import { type Database, openDatabase } from '../../storage/database.ts';
 
 /** Times are milliseconds since 1970. */
 const SCHEMA = `
@@ -46,26 +44,4 @@ const SCHEMA = `
   CREATE TABLE sample (atom TEXT PRIMARY KEY, text TEXT NOT NULL);
 `;
 
-export interface Database {
-  get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined;
-  all<Row>(sql: string, ...values: SQLInputValue[]): Row[];
-  iterate<Row>(sql: string, ...values: SQLInputValue[]): Iterable<Row>;
-  run(sql: string, ...values: SQLInputValue[]): void;
-  transaction<Value>(work: () => Value): Value;
-  isInTransaction(): boolean;
-  close(): void;
-}
-
-export function openWorklynDatabase(file: string): Database {
-  const database = openDatabase(file, [SCHEMA]);
-  const prepare = memoize((sql: string) => database.prepare(sql));
-  return {
-    get: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).get(...values) as Row | undefined,
-    all: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).all(...values) as Row[],
-    iterate: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).iterate(...values) as Iterable<Row>,
-    run: (sql, ...values) => void prepare(sql).run(...values),
-    transaction: (work) => transaction(database, work),
-    isInTransaction: () => database.isTransaction,
-    close: () => database.close(),
-  };
-}
+export const openWorklynDatabase = (file: string): Database => openDatabase(file, [SCHEMA]);

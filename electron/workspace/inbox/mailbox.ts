@@ -1,6 +1,6 @@
 import type { InboxPage, Mail } from '#shared/outbox/inbox.ts';
 import type { Assistant, InboxMessage } from '#shared/worklyn/message.ts';
-import { openDatabase, transaction } from '../../storage/database.ts';
+import { type JsonColumn, openDatabase } from '../../storage/database.ts';
 
 const SCHEMA = `
   CREATE TABLE messages (id TEXT PRIMARY KEY, time INTEGER NOT NULL, isRead INTEGER NOT NULL, message TEXT NOT NULL);
@@ -14,6 +14,11 @@ interface Facts {
   before?: string;
   assistant?: Assistant | null;
 }
+
+const FACTS: JsonColumn<Facts> = { table: 'facts', column: 'facts' };
+const MESSAGES: JsonColumn<InboxMessage> = { table: 'messages', column: 'message' };
+const SAVE =
+  'INSERT INTO messages VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET time = excluded.time, message = excluded.message';
 
 /** The cached inbox: an unbroken run of messages from the newest down, and which of them have been read. */
 export interface Mailbox {
@@ -36,37 +41,34 @@ export const timeOf = ({ created }: InboxMessage): number => Date.parse(created)
 
 export function openMailbox(file: string): Mailbox {
   const database = openDatabase(file, [SCHEMA]);
-  const save = database.prepare(
-    'INSERT INTO messages VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET time = excluded.time, message = excluded.message',
-  );
-  const find = database.prepare('SELECT 1 FROM messages WHERE id = ?');
-  const has = (id: string): boolean => find.get(id) !== undefined;
-  const facts = (): Facts => JSON.parse(String(database.prepare('SELECT facts FROM facts').get()?.facts ?? '{}'));
+  const has = (id: string): boolean => database.get('SELECT 1 FROM messages WHERE id = ?', id) !== undefined;
+  const facts = (): Facts => database.json(FACTS, '')[0] ?? {};
   const count = (where: string, ...values: string[]): number =>
-    Number(database.prepare(`SELECT count(*) AS count FROM messages WHERE ${where}`).get(...values)?.count);
-  const newest = (where: string, limit: number): Mail[] =>
-    database
-      .prepare(`SELECT message, isRead FROM messages WHERE ${where} ORDER BY time DESC, rowid LIMIT ?`)
-      .all(limit)
-      .map(({ message, isRead }) => ({ ...JSON.parse(String(message)), isRead: isRead === 1 }));
+    database.value<number>(`SELECT count(*) FROM messages WHERE ${where}`, ...values) ?? 0;
+  function newest(where: string, limit: number): Mail[] {
+    const chosen = `WHERE ${where} ORDER BY time DESC, rowid LIMIT ?`;
+    const rows = database.all<{ id: string; isRead: 0 | 1 }>(`SELECT id, isRead FROM messages ${chosen}`, limit);
+    const read = new Set(rows.filter(({ isRead }) => isRead).map(({ id }) => id));
+    return database.json(MESSAGES, chosen, limit).map((message) => ({ ...message, isRead: read.has(message.id) }));
+  }
 
   return {
     facts,
     has,
     update: ({ messages = [], areNews, replacesAfter, ...change }) =>
-      transaction(database, () => {
+      database.transaction(() => {
         const news = new Set(messages.filter(({ id, from }) => areNews && from !== 'you' && !has(id)));
         for (const message of messages) {
-          save.run(message.id, timeOf(message), Number(!news.has(message)), JSON.stringify(message));
+          database.run(SAVE, message.id, timeOf(message), Number(!news.has(message)), JSON.stringify(message));
         }
         if (replacesAfter !== undefined) {
-          database
-            .prepare('DELETE FROM messages WHERE time > ? AND id NOT IN (SELECT value FROM json_each(?))')
-            .run(replacesAfter, JSON.stringify(messages.map(({ id }) => id)));
+          database.run(
+            'DELETE FROM messages WHERE time > ? AND id NOT IN (SELECT value FROM json_each(?))',
+            replacesAfter,
+            JSON.stringify(messages.map(({ id }) => id)),
+          );
         }
-        database
-          .prepare('INSERT OR REPLACE INTO facts VALUES (1, ?)')
-          .run(JSON.stringify({ ...facts(), ...change.facts }));
+        database.run('INSERT OR REPLACE INTO facts VALUES (1, ?)', JSON.stringify({ ...facts(), ...change.facts }));
         return [...news];
       }),
     page(limit, throughId = '') {
@@ -78,7 +80,7 @@ export function openMailbox(file: string): Mailbox {
     },
     unread: (limit) => ({ count: count('NOT isRead'), messages: newest('NOT isRead', limit) }),
     markRead: (id) =>
-      void database.prepare('UPDATE messages SET isRead = 1 WHERE NOT isRead AND id = coalesce(?, id)').run(id ?? null),
+      void database.run('UPDATE messages SET isRead = 1 WHERE NOT isRead AND id = coalesce(?, id)', id ?? null),
     close: () => database.close(),
   };
 }

@@ -1,7 +1,8 @@
-import type { DatabaseSync } from 'node:sqlite';
 import type { Unsubscribe } from '../../services.ts';
-import { transaction } from '../../storage/database.ts';
+import type { Database, JsonColumn } from '../../storage/database.ts';
 import { type EditItem, type Item, isTransfer, isUnsent } from './item.ts';
+
+const ITEMS: JsonColumn<Item> = { table: 'items', column: 'item' };
 
 export interface QueueChange {
   put: Item[];
@@ -29,9 +30,7 @@ export interface Queue {
   onChange(listener: (change: QueueChange) => void): Unsubscribe;
 }
 
-export function openQueue(database: DatabaseSync): Queue {
-  const save = database.prepare('INSERT OR REPLACE INTO items (seq, item) VALUES (?, ?)');
-  const erase = database.prepare('DELETE FROM items WHERE seq = ?');
+export function openQueue(database: Database): Queue {
   const items = new Map<string, Item>();
   const listeners = new Set<(change: QueueChange) => void>();
   const editsByAtom = new Map<string, Set<EditItem>>();
@@ -58,8 +57,7 @@ export function openQueue(database: DatabaseSync): Queue {
   }
 
   let lastSeq = 0;
-  for (const row of database.prepare('SELECT item FROM items ORDER BY seq').iterate()) {
-    const item: Item = JSON.parse(String(row.item));
+  for (const item of database.json(ITEMS, 'ORDER BY seq')) {
     mirror(item.key, item);
     lastSeq = item.seq;
   }
@@ -72,14 +70,14 @@ export function openQueue(database: DatabaseSync): Queue {
     write(work) {
       const put = new Map<string, Item>();
       const removed: Item[] = [];
-      const value = transaction(database, () =>
+      const value = database.transaction(() =>
         work({
           put(item) {
-            save.run(item.seq, JSON.stringify(item));
+            database.run('INSERT OR REPLACE INTO items (seq, item) VALUES (?, ?)', item.seq, JSON.stringify(item));
             put.set(item.key, item);
           },
           remove(item) {
-            erase.run(item.seq);
+            database.run('DELETE FROM items WHERE seq = ?', item.seq);
             put.delete(item.key);
             removed.push(item);
           },

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import type { DatabaseSync } from 'node:sqlite';
 import type { SentMessage } from '#shared/outbox/message.ts';
-import { openDatabase } from '../../storage/database.ts';
+import { type Database, openDatabase } from '../../storage/database.ts';
 import { type History, openHistory } from './history.ts';
 import { isUnsent } from './item.ts';
 import { openQueue, type Queue } from './queue.ts';
@@ -22,7 +21,7 @@ const SCHEMA = `
 
 /** One workspace's outbox on disk. Changes are made inside `queue.write`, so that they commit together. */
 export interface OutboxStore {
-  database: DatabaseSync;
+  database: Database;
   queue: Queue;
   history: History;
   /** A claimed key stands for work that was queued once, however long ago. */
@@ -39,39 +38,31 @@ export interface OutboxStore {
 
 export function openOutboxStore(folder: string): OutboxStore {
   const database = openDatabase(join(folder, 'outbox.sqlite'), [SCHEMA]);
-  const insertClaim = database.prepare('INSERT OR IGNORE INTO claims VALUES (?)');
-  const findClaim = database.prepare('SELECT 1 FROM claims WHERE key = ?');
-  const findRename = database.prepare('SELECT id FROM renames WHERE was = ?');
   const history = openHistory(database);
   const queue = openQueue(database);
   return {
     database,
     queue,
     history,
-    claim: (key) => void insertClaim.run(key),
-    isClaimed: (key) => findClaim.get(key) !== undefined,
-    unclaim: (key) => void database.prepare('DELETE FROM claims WHERE key = ?').run(key),
+    claim: (key) => void database.run('INSERT OR IGNORE INTO claims VALUES (?)', key),
+    isClaimed: (key) => database.get('SELECT 1 FROM claims WHERE key = ?', key) !== undefined,
+    unclaim: (key) => void database.run('DELETE FROM claims WHERE key = ?', key),
     rememberRename(was, id) {
-      database.prepare('INSERT OR REPLACE INTO renames VALUES (?, ?)').run(was, id);
+      database.run('INSERT OR REPLACE INTO renames VALUES (?, ?)', was, id);
       history.rename(was, id);
     },
-    currentId: (id) => String(findRename.get(id)?.id ?? id),
+    currentId: (id) => database.value<string>('SELECT id FROM renames WHERE was = ?', id) ?? id,
     rememberSent(message) {
-      const { lastInsertRowid } = database.prepare('INSERT INTO sent VALUES (NULL, ?)').run(JSON.stringify(message));
-      database.prepare('DELETE FROM sent WHERE id <= ?').run(Number(lastInsertRowid) - SENT_MESSAGES_KEPT);
+      database.run('INSERT INTO sent VALUES (NULL, ?)', JSON.stringify(message));
+      database.run('DELETE FROM sent WHERE id <= last_insert_rowid() - ?', SENT_MESSAGES_KEPT);
     },
-    sentMessages: () =>
-      database
-        .prepare('SELECT message FROM sent ORDER BY id DESC')
-        .all()
-        .map(({ message }) => JSON.parse(String(message))),
+    sentMessages: () => database.json({ table: 'sent', column: 'message' }, 'ORDER BY id DESC'),
     eraseCopies() {
       queue.write((writer) => {
         for (const item of queue.items.values()) if (!isUnsent(item)) writer.remove(item);
         database.exec('DELETE FROM history; DELETE FROM sent');
       });
-      // Deleted rows stay readable in free pages and in the log.
-      database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+      database.eraseDeleted();
     },
   };
 }

@@ -158,7 +158,7 @@ function checkClient(client: Client, atoms: Record<string, Atom>, writes: Writes
     lastCursors.set(written.atomId, written.cursor);
   }
 
-  const history = outbox.store.database.prepare('SELECT text FROM history').all();
+  const history = outbox.store.database.all<{ text: string }>('SELECT text FROM history');
   expect(history.map(({ text }) => text)).toEqual(expect.arrayContaining(client.typed));
 
   outbox.discard(stuck.map(({ key }) => key));

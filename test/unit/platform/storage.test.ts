@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { openDatabase, transaction } from '#electron/storage/database.ts';
+import { openDatabase } from '#electron/storage/database.ts';
 import { openJsonFile, UnreadableFileError } from '#electron/storage/json-file.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 
@@ -29,18 +29,16 @@ test('a database is migrated with its rows, and refused by an older release', ()
   const first = ["CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')"];
   openDatabase(file, first).close();
   const migrated = openDatabase(file, [...first, 'ALTER TABLE notes ADD pinned DEFAULT 0']);
-  expect(migrated.prepare('SELECT * FROM notes').all()).toEqual([{ text: 'kept', pinned: 0 }]);
+  expect(migrated.all('SELECT * FROM notes')).toEqual([{ text: 'kept', pinned: 0 }]);
   migrated.close();
   expect(() => openDatabase(file, first)).toThrow('newer Worklyn Companion');
 });
 
 test('a write that fills the disk names the cause, and leaves what was there', () => {
   const database = openDatabase(join(scratchFolder(), 'data.sqlite'), ['CREATE TABLE notes (text)']);
-  const insert = database.prepare('INSERT INTO notes VALUES (?)');
-  insert.run('kept');
+  const insert = (text: string) => database.run('INSERT INTO notes VALUES (?)', text);
+  insert('kept');
   database.exec('PRAGMA max_page_count = 4');
-  expect(() => transaction(database, () => [insert.run('small'), insert.run('x'.repeat(100_000))])).toThrow(
-    'disk is full',
-  );
-  expect(database.prepare('SELECT text FROM notes').all()).toEqual([{ text: 'kept' }]);
+  expect(() => database.transaction(() => [insert('small'), insert('x'.repeat(100_000))])).toThrow('disk is full');
+  expect(database.all('SELECT text FROM notes')).toEqual([{ text: 'kept' }]);
 });

@@ -1,6 +1,6 @@
 import { canWrite, PRIVATE_TYPE, ROLES, type Role } from '#shared/worklyn/atom.ts';
+import type { Database } from '../../../storage/database.ts';
 import type { Backend } from '../backend.ts';
-import type { Database } from '../database.ts';
 import { Refusal } from '../refusal.ts';
 import { type AtomRow, findRow } from './store.ts';
 

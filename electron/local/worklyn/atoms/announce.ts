@@ -1,6 +1,6 @@
 import { PRIVATE_TYPE } from '#shared/worklyn/atom.ts';
+import type { Database } from '../../../storage/database.ts';
 import type { Backend, FeedEntry } from '../backend.ts';
-import type { Database } from '../database.ts';
 import { createAccess, type Roles } from './access.ts';
 import type { AtomRow } from './store.ts';
 

@@ -1,5 +1,5 @@
 import type { Atom } from '#shared/worklyn/atom.ts';
-import type { Database } from '../database.ts';
+import type { Database } from '../../../storage/database.ts';
 
 export interface AtomRow {
   id: string;

@@ -1,7 +1,7 @@
 import { CONTAINER_TYPES, canWrite, PRIVATE_TYPE } from '#shared/worklyn/atom.ts';
 import { applyPatch, type Patch } from '#shared/worklyn/patch.ts';
+import type { Database } from '../../../storage/database.ts';
 import type { Backend, FeedEntry } from '../backend.ts';
-import type { Database } from '../database.ts';
 import { Refusal } from '../refusal.ts';
 import { createAccess } from './access.ts';
 import { accessChangedBy } from './announce.ts';
