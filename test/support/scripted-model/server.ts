@@ -1,25 +1,73 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
-import { callFor, DIALECTS, type Step } from './dialects.ts';
+import { anthropic } from './anthropic.ts';
+import { chatCompletions } from './chat-completions.ts';
+import { callFor, type Dialect, type Step } from './dialects.ts';
+import { gemini } from './gemini.ts';
+import { responses } from './responses.ts';
 
-/** Text that reaches the output limit. */
-type Cut = { cut: string };
+const DIALECTS = [anthropic, responses, chatCompletions, gemini];
+
+export type Reply = (
+  | Step
+  /** Text with no tool call. It may be empty. */
+  | { say: string }
+  /** Text that reaches the output limit. */
+  | { cut: string }
+  | { refusal: string }
+  /** An HTTP error. */
+  | { status: number }
+  /** A 429 that lasts until then, in milliseconds since 1970. */
+  | { limitedUntil: number }
+) & {
+  /** The request is recorded at once, and answered when this resolves. */
+  heldUntil?: Promise<unknown>;
+};
 
 export interface ScriptedModel {
   url: string;
   /** The path and body of each request since the last `script`. */
   requests: string[];
-  /** The model makes one call a reply, then gives `answer`; or, for a number, refuses with that HTTP status. */
-  script(steps: (Step | Cut)[], answer: string | number): void;
+  /** The model gives each of `steps` once, then `answer` for good. A number is an HTTP error, for every request. */
+  script(steps: Reply[], answer: string | number | Reply): void;
   close(): void;
+}
+
+function sendError(response: ServerResponse, status: number, body?: object, headers?: object): void {
+  const error = { code: status, message: 'The scripted model refuses.' };
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body ?? { error }));
+}
+
+function eventsOf(dialect: Dialect, reply: Exclude<Reply, { status: number } | { limitedUntil: number }>): object[] {
+  if ('say' in reply) return dialect.reply(reply.say);
+  if ('cut' in reply) return dialect.reply(reply.cut, undefined, 'cut');
+  if ('refusal' in reply) return dialect.reply(reply.refusal, undefined, 'refusal');
+  return dialect.reply('One moment.', callFor(dialect, reply));
+}
+
+function send(response: ServerResponse, path: string, dialect: Dialect, reply: Reply): void {
+  if ('status' in reply) {
+    sendError(response, reply.status);
+  } else if ('limitedUntil' in reply) {
+    const { headers, body } = dialect.usageLimit?.(reply.limitedUntil) ?? {};
+    sendError(response, 429, body, { 'retry-after': Math.ceil((reply.limitedUntil - Date.now()) / 1000), ...headers });
+  } else if (path.endsWith(':generateContent')) {
+    response.end(JSON.stringify(eventsOf(dialect, reply)[0]));
+  } else {
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of eventsOf(dialect, reply)) {
+      response.write(`${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    }
+    response.end();
+  }
 }
 
 /** A model on loopback that speaks the APIs of all four agents and does as it was told. */
 export async function startScriptedModel(): Promise<ScriptedModel> {
   const requests: string[] = [];
-  let plan: { steps: (Step | Cut)[]; answer: string | number } = { steps: [], answer: 'Nothing was scripted.' };
+  let plan: { steps: Reply[]; answer: Reply } = { steps: [], answer: { say: 'Nothing was scripted.' } };
 
   const server = createServer(async (request, response) => {
     const path = request.url?.split('?')[0] ?? '';
@@ -27,24 +75,10 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
     if (request.method === 'POST') requests.push(`${path} ${body}`);
     const dialect = DIALECTS.find((candidate) => candidate.path.test(path));
     if (!dialect || request.method !== 'POST') return void response.writeHead(404).end();
-    if (typeof plan.answer === 'number') {
-      const error = { code: plan.answer, message: 'The scripted model refuses.' };
-      return void response
-        .writeHead(plan.answer, { 'content-type': 'application/json' })
-        .end(JSON.stringify({ error }));
-    }
     // Agents also ask for titles and the like, and offer no tools then.
-    const step = /"tools":\[\{/.test(body) ? plan.steps.shift() : undefined;
-    const events =
-      step && 'cut' in step
-        ? dialect.reply(step.cut, undefined, true)
-        : dialect.reply(step ? 'One moment.' : plan.answer, step && callFor(dialect, step));
-    if (path.endsWith(':generateContent')) return void response.end(JSON.stringify(events[0]));
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of events) {
-      response.write(`${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
-    }
-    response.end();
+    const reply = (/"tools":\[\{/.test(body) && plan.steps.shift()) || plan.answer;
+    await reply.heldUntil;
+    send(response, path, dialect, reply);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
@@ -53,7 +87,8 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
     requests,
     script(steps, answer) {
       requests.length = 0;
-      plan = { steps: [...steps], answer };
+      if (typeof answer === 'number') plan = { steps: [], answer: { status: answer } };
+      else plan = { steps: [...steps], answer: typeof answer === 'string' ? { say: answer } : answer };
     },
     close: () => server.close().closeAllConnections(),
   };

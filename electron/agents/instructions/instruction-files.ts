@@ -1,0 +1,50 @@
+import { dirname, extname, join, resolve } from 'node:path';
+import { isWithin } from '../../storage/paths.ts';
+import { readInside, realPathInside } from './read-inside.ts';
+
+const MAX_IMPORT_DEPTH = 5;
+const CODE = /^ *(```|~~~)[\s\S]*?^ *\1|`[^`\n]*`/gm;
+const IMPORT = /(?<=^|\s)@((?:\\ |[^\s#])+)/g;
+
+export interface InstructionFile {
+  /** Where the agent would look for it, which may be a link. */
+  path: string;
+  realPath: string;
+  text: string;
+}
+
+/**
+ * Reads `name` in `directory`, which lies in or above `folder`. In the folder, a link may lead anywhere in the folder.
+ * Above it, a link may lead only to Markdown under that same directory, as from `CLAUDE.md` to `AGENTS.md`.
+ */
+export async function readInstructionFile(
+  folder: string,
+  directory: string,
+  name: string,
+): Promise<InstructionFile | undefined> {
+  const path = join(directory, name);
+  const root = isWithin(directory, folder) ? folder : directory;
+  const realPath = await realPathInside(root, path);
+  if (!realPath || (root !== folder && realPath !== path && extname(realPath) !== '.md')) return undefined;
+  const text = await readInside(root, realPath);
+  return text?.trim() ? { path, realPath, text } : undefined;
+}
+
+/** `file`, then what its `@path` lines import from within `folder`. `seen` has the real paths to leave out, and gains these. */
+export async function withImports(
+  folder: string,
+  file: InstructionFile,
+  seen = new Set<string>(),
+  depth = 1,
+): Promise<InstructionFile[]> {
+  if (seen.has(file.realPath)) return [];
+  seen.add(file.realPath);
+  const files = [file];
+  if (depth === MAX_IMPORT_DEPTH) return files;
+  for (const [, mention = ''] of file.text.replace(CODE, '').matchAll(IMPORT)) {
+    const path = resolve(dirname(file.realPath), mention.replaceAll('\\ ', ' '));
+    const imported = isWithin(path, folder) && (await readInstructionFile(folder, path, ''));
+    if (imported) files.push(...(await withImports(folder, imported, seen, depth + 1)));
+  }
+  return files;
+}
