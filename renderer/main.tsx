@@ -7,6 +7,7 @@ import { saveBeforeQuit } from './app/before-quit.ts';
 import { mainState, mirrorMainState } from './app/main-state.ts';
 import { navigate } from './app/navigation.ts';
 import { keepShownReplicaOpen } from './app/shown-replica.ts';
+import { loadDrafts } from './app/use-draft.ts';
 import { firstRoute } from './atoms/first-screen.ts';
 import { shieldCompositions } from './ui/keyboard.ts';
 import { toast } from './ui/toast.tsx';
@@ -22,7 +23,7 @@ window.addEventListener('unhandledrejection', ({ reason }) => {
   if (reason?.name !== 'AbortError') toast(messageOf(reason), { error: true });
 });
 
-await mirrorMainState();
+await Promise.all([mirrorMainState(), loadDrafts()]);
 keepShownReplicaOpen();
 if (location.search !== '?replica-only') {
   const { shownId } = mainState.getState().workspaces;

@@ -6,6 +6,7 @@ import { startIrene } from '../irene/start.ts';
 import type { LaunchOptions } from '../launch-options.ts';
 import { addBasicChecks } from '../platform/diagnostics.ts';
 import type { Platform } from '../services.ts';
+import { serveDrafts } from '../workspace/drafts/serve.ts';
 import { serveDueNotices } from '../workspace/due-notices.ts';
 import { fileAnswers } from '../workspace/file-answers.ts';
 import { startOutbox } from '../workspace/outbox/start.ts';
@@ -35,4 +36,5 @@ export function startFeatures({ platform, connections, agents, errands }: Starte
   const irene = startIrene(platform, ireneAgentsOf(platform, connections, options));
   fileAnswers({ workspaces, agents, errands, irene, outbox });
   serveDueNotices(platform, workspaces);
+  serveDrafts(platform, workspaces);
 }

@@ -12,7 +12,7 @@ import { call } from '#shared/ipc/client.ts';
 import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
 
 async function eraseCopy(workspaceId: string): Promise<void> {
-  // Drafts and remembered choices.
+  // Remembered choices, and the list that was last on screen.
   for (const key of Object.keys(localStorage)) if (key.includes(workspaceId)) localStorage.removeItem(key);
   await eraseReplica(workspaceId);
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { type AppEvents, type AppStates, appMethods } from './app.ts';
+import { type DraftsEvents, draftsMethods } from './drafts.ts';
 import { type ErrandsEvents, type ErrandsStates, errandsMethods } from './errands.ts';
 import { homeMethods } from './home.ts';
 import { type IreneEvents, type IreneStates, ireneMethods } from './irene.ts';
@@ -16,10 +17,11 @@ export const methods = {
   ...ireneMethods,
   ...outboxMethods,
   ...homeMethods,
+  ...draftsMethods,
 };
 
 /** What the main process tells the renderer, as it happens. */
-export type Events = AppEvents & ErrandsEvents & ReplicaEvents & IreneEvents & OutboxEvents;
+export type Events = AppEvents & ErrandsEvents & ReplicaEvents & IreneEvents & OutboxEvents & DraftsEvents;
 
 /** Small values that the main process owns and the renderer mirrors. Each is sent whole when it changes. */
 export type States = AppStates & WorkspacesStates & ErrandsStates & ReplicaStates & IreneStates & OutboxStates;

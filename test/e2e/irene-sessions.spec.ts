@@ -183,7 +183,7 @@ test('deleting a session erases the edits to a reply that was to be run as an er
   const session = irene.addSession('Plans');
   addHistory(session, 1);
   const { page, button, log } = await start(session);
-  const stored = () => page.evaluate(() => JSON.stringify(localStorage));
+  const stored = () => page.evaluate(async () => JSON.stringify(await globalThis.companion.call('drafts.all')));
   await log.getByText('Answer 0.').hover();
   await button('Run as an errand…').click();
   await page.getByLabel('Prompt').fill('An edited reply');

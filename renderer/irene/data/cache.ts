@@ -20,6 +20,7 @@ export const cache = new Dexie('irene') as Dexie & {
   /** One string for a whole view, which is the quickest form to read back. */
   transcripts: Table<Row & { json: string }, string>;
   searchTexts: Table<SearchText, string>;
+  /** Only version 0.1.0 wrote these. They are handed to the main process, which keeps all drafts. */
   drafts: Table<Row & { text: string }, string>;
 };
 cache

@@ -1,32 +1,26 @@
-import { useEffect } from 'react';
-import { create } from 'zustand';
-import { beforeQuit } from '#renderer/app/before-quit.ts';
+import { adoptDrafts, changeDraft as changeByKey, useDrafts } from '#renderer/app/use-draft.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
-import { cache, ifPossible, rowFor } from './cache.ts';
+import { cache, ifPossible } from './cache.ts';
 
-const useDrafts = create<Record<string, string>>(() => ({}));
+/** An agent belongs to no workspace, so its drafts show in all of them. */
+const draftKey = (session: SessionRef): string => `irene:${keyOf(session)}/message`;
 
-// A read waits for the writes before it.
-beforeQuit(() => cache.drafts.count());
+async function adoptCachedDrafts(): Promise<void> {
+  const rows = await cache.drafts.toArray();
+  if (await adoptDrafts(rows.map((row) => [draftKey(row), row.text]))) await cache.drafts.clear();
+}
+
+void ifPossible(adoptCachedDrafts());
 
 export function useDraft(session: SessionRef): string {
-  const key = keyOf(session);
-  useEffect(() => {
-    void ifPossible(cache.drafts.get(key)).then((stored) =>
-      useDrafts.setState((drafts) => ({ [key]: drafts[key] ?? stored?.text ?? '' })),
-    );
-  }, [key]);
-  return useDrafts((drafts) => drafts[key] ?? '');
+  return useDrafts((drafts) => drafts[draftKey(session)] ?? '');
 }
 
 export function changeDraft(session: SessionRef, change: (text: string) => string): void {
-  const row = rowFor(session);
-  const text = change(useDrafts.getState()[row.key] ?? '');
-  useDrafts.setState({ [row.key]: text });
-  void ifPossible<unknown>(text ? cache.drafts.put({ ...row, text }) : cache.drafts.delete(row.key));
+  changeByKey(draftKey(session), change);
 }
 
 export function moveDraft(from: SessionRef, to: SessionRef): void {
-  changeDraft(to, (text) => (useDrafts.getState()[keyOf(from)] ?? '') + text);
+  changeDraft(to, (text) => (useDrafts.getState()[draftKey(from)] ?? '') + text);
   changeDraft(from, () => '');
 }

@@ -67,8 +67,7 @@ async function cacheChanged(list: SessionList, isWanted: () => boolean): Promise
 export async function deleteSession(session: SessionRef): Promise<Result> {
   const deleted = await call('irene.deleteSession', session);
   if (!deleted.ok) return deleted;
-  eraseDraftsUnder(keyOf(session));
-  await Promise.all([eraseTranscripts([session]), ifPossible(cache.drafts.delete(keyOf(session)))]);
+  await Promise.all([eraseTranscripts([session]), eraseDraftsUnder(keyOf(session))]);
   void refreshSessions(session.agentId);
   return deleted;
 }
@@ -77,6 +76,5 @@ export async function removeAgent(agentId: string): Promise<void> {
   refreshes.delete(agentId);
   await call('irene.remove', agentId);
   useSessionLists.setState({ [agentId]: {} });
-  eraseDraftsUnder(agentId);
-  await eraseAgent(agentId);
+  await Promise.all([eraseAgent(agentId), eraseDraftsUnder(agentId)]);
 }
