@@ -11,7 +11,17 @@ export interface FakeRun {
   cwd: string;
   env: Record<string, string>;
   prompt: string;
+  /** The media type of each image. */
+  images: string[];
   sessionId: string;
+}
+
+export interface FakeAct {
+  pid: number;
+  sessionId: string;
+  action: 'write' | 'reach' | 'hear';
+  /** The absolute path, the host, or the message. */
+  target: string;
 }
 
 export interface FakeAgent {
@@ -19,6 +29,8 @@ export interface FakeAgent {
   folder: string;
   /** Every turn that it was given, oldest first. */
   runs(): FakeRun[];
+  /** What it really did, oldest first. What was denied is not here. */
+  acts(): FakeAct[];
   /** The pids of its turns and their daemons that are still alive. */
   survivors(): number[];
   setSignedIn(signedIn: boolean): void;
@@ -43,11 +55,16 @@ function readRecords<Value>(file: string): Value[] {
 
 /**
  * Puts a stand-in for Claude Code in `folder`. Its prompt is its script, one step a line; other lines are ignored.
+ * It takes one turn after another until its input is closed, and offers the models `small` and `large` and `/review`.
  *
  * | Step | What it does |
  * |---|---|
  * | `do:say TEXT`, `do:long N` | Says the text, or N characters. The last one is the answer ("Done." with none) |
- * | `do:write FILE` | Writes "hello\n" with a tool, asking first when approvals are relayed |
+ * | `do:write FILE` | Writes "hello\n" with a tool, if the app lets it. The file may lie outside the folder |
+ * | `do:reach HOST` | A command that asks for that host. Nothing is contacted |
+ * | `do:hear` | Waits for a steering message, says it and runs its steps. One that is unheard at the end is taken then |
+ * | `do:limit [TIME]` | Ends the turn in a usage limit, until that time in milliseconds or for an hour |
+ * | `do:cost DOLLARS` | Adds to what the turn cost |
  * | `do:question TEXT` | Asks the user a question |
  * | `do:deny COMMAND` | A tool call that is denied |
  * | `do:sleep MS`, `do:wait FILE`, `do:hang` | Is silent for a time, until the file exists, or for good |
@@ -67,8 +84,9 @@ export function installFakeAgent(folder: string, interpreter = which.sync('node'
   return {
     folder,
     runs,
+    acts: () => readRecords(join(folder, 'acts.jsonl')),
     survivors: () =>
-      [...runs().map(({ pid }) => pid), ...readRecords<number>(join(folder, 'daemons.jsonl'))].filter(isAlive),
+      [...new Set(runs().map(({ pid }) => pid)), ...readRecords<number>(join(folder, 'daemons.jsonl'))].filter(isAlive),
     setSignedIn: (signedIn) => (signedIn ? rmSync(signedOut, { force: true }) : writeFileSync(signedOut, '')),
   };
 }

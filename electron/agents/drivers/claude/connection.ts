@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
 import { resolveInside } from '../../inside-folder.ts';
-import type { PermissionRequest } from '../../turn.ts';
+import type { Permission, PermissionRequest } from '../../turn.ts';
 import { asPlainPrompt, toolInputSchema } from '../common.ts';
 import type { AgentConnection, AgentLink, LaunchRequest, Verdict } from '../driver.ts';
 
@@ -91,13 +91,14 @@ async function requestOf({ request_id, request }: Line<'control_request'>, folde
       questions: questions.map(({ question, options }) => ({ question, choices: options.map(({ label }) => label) })),
     };
   }
+  if (name === 'SandboxNetworkAccess') return { call, grant: { host: String(input.host) } };
   const path = input.file_path ?? input.notebook_path ?? input.path;
   const isOutside =
     typeof path === 'string' && (/^\s*~([/\\]|$)/.test(path) || !(await resolveInside(folder, path.trim())));
   return isOutside ? { call, grant: { write: [path] } } : { call };
 }
 
-export function connectClaude(link: AgentLink, { folder, asksBeforeChanges }: LaunchRequest): AgentConnection {
+export function connectClaude(link: AgentLink, { folder, access, asksBeforeChanges }: LaunchRequest): AgentConnection {
   let settle: (verdict: Verdict) => void = () => {};
   // Streamed text is printed once more as a whole block.
   let wasStreamed = false;
@@ -106,18 +107,19 @@ export function connectClaude(link: AgentLink, { folder, asksBeforeChanges }: La
   // At the output limit it has the model go on, and its result then holds the last part alone.
   let wasCut = false;
   let isContinuation = false;
-  let asking = 0;
 
   const say = (text: string): void =>
     link.send({ type: 'user', message: { role: 'user', content: escapeOutsideMentions(asPlainPrompt(text)) } });
 
   async function answerRequest(line: Line<'control_request'>): Promise<void> {
     const request = await requestOf(line, folder);
-    asking++;
-    const permission = asksBeforeChanges
-      ? await link.ask(request)
-      : { allow: false as const, reason: 'Not allowed here.' };
-    asking--;
+    const isRoutine =
+      !asksBeforeChanges &&
+      access !== 'readOnly' &&
+      !request.grant &&
+      request.call.name === 'Write' &&
+      !/[/\\]\./.test(`${request.call.input.file_path}`.replace(folder, ''));
+    const permission: Permission = isRoutine ? { allow: true } : await link.ask(request);
     const answers = request.questions?.map(({ question }, index) => [
       question,
       permission.allow && permission.answers?.[index],
@@ -191,7 +193,6 @@ export function connectClaude(link: AgentLink, { folder, asksBeforeChanges }: La
     read,
     async open() {},
     async steer({ text }) {
-      if (asking === 0) return false;
       say(text);
       return true;
     },
