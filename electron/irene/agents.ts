@@ -25,12 +25,12 @@ const savedSchema = z.object({
 });
 type Saved = z.infer<typeof savedSchema>;
 
-/** All that the page asks of an agent. Any other path could mint a key, or start a turn that the journal lacks. */
-const RELAYED = /^\/(stop|resume|tools|sessions|files|me\/connect)($|[/?])/;
+/** All that the page asks of an agent. Any other path could mint a key, or act on a turn behind its follower's back. */
+const RELAYED = /^\/(tools|sessions|files|me\/connect)($|[/?])/;
 
 export type LocalAddress = () => Promise<{ url: string; token: string }>;
 
-export interface Agents {
+export interface IreneAgents {
   store: StoreApi<{ all: IreneAgent[] }>;
   /** For an agent that is not listed, every call fails as offline. */
   client(id: string): IreneClient;
@@ -51,7 +51,7 @@ function headersFor(key: string, endUser = ''): Record<string, string> {
   return pickBy({ [KEY_HEADER]: key, [END_USER_HEADER]: endUser }, Boolean) as Record<string, string>;
 }
 
-export function openAgents(platform: Pick<Platform, 'profile' | 'fetchFor' | 'relay'>, secrets: Secrets): Agents {
+export function openAgents(platform: Pick<Platform, 'profile' | 'fetchFor' | 'relay'>, secrets: Secrets): IreneAgents {
   const fetch = platform.fetchFor('app');
   const file = openJsonFile(join(platform.profile, 'irene', 'agents.json'), {
     version: 1,

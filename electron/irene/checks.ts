@@ -1,7 +1,7 @@
 import type { IreneAgent } from '#shared/ipc/irene.ts';
 import type { IreneClient } from '#shared/irene/client.ts';
 import type { Check } from '../services.ts';
-import type { Agents } from './agents.ts';
+import type { IreneAgents } from './agents.ts';
 
 const KEY_REMEDIES: Record<IreneAgent['credential'], string | undefined> = {
   present: undefined,
@@ -10,7 +10,7 @@ const KEY_REMEDIES: Record<IreneAgent['credential'], string | undefined> = {
   locked: 'Unlock the keyring.',
 };
 
-async function checkAgent(agents: Pick<Agents, 'store'>, id: string, client: IreneClient): Promise<Check[]> {
+async function checkAgent(agents: Pick<IreneAgents, 'store'>, id: string, client: IreneClient): Promise<Check[]> {
   const sessions = await client.sessions();
   // Read after the call, which is what finds out about the key.
   const agent = agents.store.getState().all.find((listed) => listed.id === id);
@@ -27,7 +27,7 @@ async function checkAgent(agents: Pick<Agents, 'store'>, id: string, client: Ire
   ];
 }
 
-export async function checkAgents(agents: Pick<Agents, 'store' | 'client'>): Promise<Check[]> {
+export async function checkAgents(agents: Pick<IreneAgents, 'store' | 'client'>): Promise<Check[]> {
   const checks = await Promise.all(
     agents.store.getState().all.map(({ id }) => checkAgent(agents, id, agents.client(id))),
   );

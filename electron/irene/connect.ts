@@ -2,7 +2,7 @@ import type { Secrets } from '../connections/secrets.ts';
 import type { Workspaces } from '../connections/workspace.ts';
 import type { LaunchOptions } from '../launch-options.ts';
 import type { Platform } from '../services.ts';
-import { type Agents, type LocalAddress, openAgents } from './agents.ts';
+import { type IreneAgents, type LocalAddress, openAgents } from './agents.ts';
 import { checkAgents } from './checks.ts';
 
 export interface ConnectOptions {
@@ -14,7 +14,13 @@ export interface ConnectOptions {
 }
 
 /** Lists the agents and adds their checks, which is all that `--doctor` needs. It makes no request. */
-export function connectIrene({ platform, secrets, workspaces, localAddress, fromEnvironment }: ConnectOptions): Agents {
+export function connectIrene({
+  platform,
+  secrets,
+  workspaces,
+  localAddress,
+  fromEnvironment,
+}: ConnectOptions): IreneAgents {
   const agents = openAgents(platform, secrets);
   const given = fromEnvironment && agents.addFromEnvironment(fromEnvironment);
   workspaces.each(({ id, kind }) => kind === 'local' && agents.addLocal(`irene-${id}`, localAddress));

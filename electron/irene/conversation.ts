@@ -1,34 +1,36 @@
 import { randomUUID } from 'node:crypto';
 import { isEqual, partition, sumBy } from 'es-toolkit';
-import type { Approval, Origin } from '#shared/ipc/irene.ts';
-import { reduce, reread, type View, waitingIn } from '#shared/irene/reducer.ts';
+import type { ConversationEvent } from '#shared/conversation/events.ts';
+import { waitingIn } from '#shared/conversation/reducer.ts';
+import type { HandOffOrigin, IreneApproval } from '#shared/ipc/irene.ts';
 import { approvalRoute, keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
-import type { Step } from '#shared/irene/steps.ts';
+import { ireneNotice } from '#shared/irene/translate.ts';
+import { type IreneView, withEvents, withTranscript } from '#shared/irene/view.ts';
 import type { Ipc } from '../services.ts';
-import { isOf, type Journal, type Turn } from './journal.ts';
+import { type IreneJournal, type IreneTurn, isOf } from './journal.ts';
 import { answerOf, hasArrived } from './outcome.ts';
 
-/** Steps reach the page in batches, so that its work does not grow with the rate of chunks. */
+/** Events reach the page in batches, so that its work does not grow with the rate of chunks. */
 const BATCH_MS = 40;
 /** Text that comes faster than anyone reads gains nothing from being drawn smoothly. */
 const FLOOD = { characters: 200, batchMs: 100 };
 const MOST_NOTES = 500;
 
 export interface ConversationServices {
-  journal: Journal;
+  journal: IreneJournal;
   ipc: Pick<Ipc, 'emit'>;
-  announce(approval: Approval): void;
+  announce(approval: IreneApproval): void;
 }
 
 /** One session's view while the main process holds it, mirrored to the page and, as far as needed, to the journal. */
-export interface Conversation {
-  turn(): Turn | undefined;
+export interface IreneConversation {
+  turn(): IreneTurn | undefined;
   /** Journals a turn unless there is one: ours when `text` is given, else one found running. */
-  begin(sent?: { text: string; origin?: Origin }): Turn;
-  add(step: Step): void;
+  begin(sent?: { text: string; origin?: HandOffOrigin }): IreneTurn;
+  add(event: ConversationEvent): void;
   /** No event echoes a nudge. The function given back shows it, unless a transcript has come since. */
   expectNudge(text: string): () => void;
-  replace(transcript: Step[], ended: boolean): void;
+  replace(transcript: ConversationEvent[], ended: boolean): void;
   /** Sends the page the whole view, which it caches. */
   show(): void;
   /** `accepted`: the server is known to have taken the message. */
@@ -40,18 +42,21 @@ export interface Conversation {
   isAtRest(): boolean;
 }
 
-export function openConversation(session: SessionRef, { journal, ipc, announce }: ConversationServices): Conversation {
+export function openConversation(
+  session: SessionRef,
+  { journal, ipc, announce }: ConversationServices,
+): IreneConversation {
   const isMine = isOf(session);
-  const turn = (): Turn | undefined => journal.getState().turns.find(isMine);
-  const storedNotes = (): View['notes'] =>
+  const turn = (): IreneTurn | undefined => journal.getState().turns.find(isMine);
+  const storedNotes = (): IreneView['notes'] =>
     journal
       .getState()
       .notes.filter(isMine)
       .map(({ note }) => note);
-  const otherTurns = (): Turn[] => journal.getState().turns.filter((other) => !isMine(other));
-  let view: View = { items: [], notes: storedNotes() };
+  const otherTurns = (): IreneTurn[] => journal.getState().turns.filter((other) => !isMine(other));
+  let view: IreneView = { rows: [], notes: storedNotes() };
   let readings = 0;
-  let batch: Step[] = [];
+  let batch: ConversationEvent[] = [];
   let batchMs = BATCH_MS;
   let timer: NodeJS.Timeout | undefined;
 
@@ -59,9 +64,9 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     clearTimeout(timer);
     timer = undefined;
     if (batch.length === 0) return;
-    view = reduce(view, batch);
-    if (readings > 0) ipc.emit('irene.steps', { ...session, steps: batch });
-    const characters = sumBy(batch, (step) => ('text' in step ? step.text.length : 0));
+    view = withEvents(view, batch);
+    if (readings > 0) ipc.emit('irene.events', { ...session, events: batch });
+    const characters = sumBy(batch, (event) => ('text' in event ? event.text.length : 0));
     batchMs = characters > FLOOD.characters ? FLOOD.batchMs : BATCH_MS;
     batch = [];
   }
@@ -71,11 +76,11 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     if (readings > 0) ipc.emit('irene.view', { ...session, json: JSON.stringify(view) });
   }
 
-  function begin(sent?: { text: string; origin?: Origin }): Turn {
+  function begin(sent?: { text: string; origin?: HandOffOrigin }): IreneTurn {
     const known = turn();
     if (known) return known;
-    const begun: Turn = { ...session, id: randomUUID(), announced: [], origin: sent?.origin };
-    if (sent) begun.sent = { text: sent.text, after: view.items.length };
+    const begun: IreneTurn = { ...session, id: randomUUID(), announced: [], origin: sent?.origin };
+    if (sent) begun.sent = { text: sent.text, after: view.rows.length };
     journal.setState({ turns: [...otherTurns(), begun] });
     return begun;
   }
@@ -86,12 +91,12 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     journal.setState({ notes: [...others, ...view.notes.map((note) => ({ ...session, note }))].slice(-MOST_NOTES) });
   }
 
-  function recordWaiting(waiting = waitingIn(view)): void {
+  function recordWaiting(waiting = waitingIn(view.rows)): void {
     const [before, others] = partition(
       journal.getState().approvals,
       (entry) => isMine(entry) && entry.kind === 'waiting',
     );
-    const now = waiting.map(({ id: callId, name }): Approval => {
+    const now = waiting.map(({ id: callId, tool }): IreneApproval => {
       const id = `${keyOf(session)}/${callId}`;
       const route = approvalRoute(session, callId);
       return (
@@ -99,7 +104,7 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
           ...session,
           id,
           kind: 'waiting',
-          tool: name,
+          tool,
           since: Date.now(),
           route,
         }
@@ -113,11 +118,11 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     fresh.forEach(announce);
   }
 
-  function add(step: Step): void {
-    batch.push(step.kind === 'note' ? { prompt: turn()?.sent?.text, ...step } : step);
+  function add(event: ConversationEvent): void {
+    batch.push(event.type === 'notice' ? { prompt: turn()?.sent?.text, ...event } : event);
     timer ??= setTimeout(flush, batchMs);
-    if (!['note', 'pause', 'resume', 'end'].includes(step.kind)) return;
-    if (step.kind === 'pause') show();
+    if (!['notice', 'approval', 'decision', 'end'].includes(event.type)) return;
+    if (event.type === 'approval') show();
     else flush();
     recordNotes();
     recordWaiting();
@@ -128,18 +133,18 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     begin,
     add,
     show,
-    isAtRest: () => !turn() && (view.items.at(-1)?.kind ?? 'end') === 'end',
+    isAtRest: () => !turn() && (view.rows.at(-1)?.type ?? 'end') === 'end',
 
     expectNudge(text) {
       const readingsBefore = readings;
       return () => {
-        if (readings === readingsBefore && turn()) add({ kind: 'user', text, at: Date.now() });
+        if (readings === readingsBefore && turn()) add({ type: 'user', text, at: Date.now() });
       };
     },
 
     replace(transcript, ended) {
       flush();
-      view = reread(view, transcript, ended);
+      view = withTranscript(view, transcript, ended);
       readings += 1;
       show();
       recordNotes();
@@ -150,7 +155,7 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
       const ended = turn();
       if (!ended) return;
       if (ended.sent && readings > 0 && !accepted && !hasArrived(ended.sent, view)) {
-        add({ kind: 'note', topic: 'unsent', text: 'This message did not reach the agent.' });
+        add(ireneNotice('unsent', 'This message did not reach the agent.'));
       }
       show();
       const { id: turnId, origin, sent } = ended;
@@ -159,13 +164,13 @@ export function openConversation(session: SessionRef, { journal, ipc, announce }
     },
 
     giveUp(reason) {
-      if (turn()) add({ kind: 'note', topic: 'error', text: reason });
+      if (turn()) add(ireneNotice('error', reason));
       recordWaiting([]);
     },
 
     abandon() {
       flush();
-      view = { ...view, items: view.items.slice(0, turn()?.sent?.after) };
+      view = { ...view, rows: view.rows.slice(0, turn()?.sent?.after) };
       journal.setState({ turns: otherTurns() });
       show();
     },

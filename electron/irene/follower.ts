@@ -1,11 +1,11 @@
 import { createBackoff } from '#shared/http/backoff.ts';
 import { type CallResult, isTemporary } from '#shared/http/call.ts';
-import type { Message, TurnPhase } from '#shared/ipc/irene.ts';
+import type { IreneMessage, IreneTurnPhase } from '#shared/ipc/irene.ts';
 import type { IreneClient, TurnListener } from '#shared/irene/client.ts';
-import { stepOfFrame, stepsOfTranscript } from '#shared/irene/steps.ts';
+import { eventOfFrame, eventsOfTranscript, ireneNotice } from '#shared/irene/translate.ts';
 import { NO_ACTIVE_RUN } from '#shared/irene/wire.ts';
 import { failure, type Result, success } from '#shared/result.ts';
-import type { Conversation } from './conversation.ts';
+import type { IreneConversation } from './conversation.ts';
 
 /** A stream that stays open this long has a turn behind it, even if it has said nothing. */
 const STEADY_MS = 1000;
@@ -21,18 +21,18 @@ export interface Timings {
 export interface FollowerOptions {
   sessionId: string;
   client(): IreneClient;
-  conversation: Conversation;
+  conversation: IreneConversation;
   timings: Timings;
   signal: AbortSignal;
   /** `reading`: it is not known whether a turn is running. */
-  onPhase(phase: TurnPhase | 'reading'): void;
+  onPhase(phase: IreneTurnPhase | 'reading'): void;
 }
 
 export interface Follower {
   /** Transcript, attach, and transcript again, until no turn is left running. */
   follow(): Promise<Result>;
   /** Sends the message once, and follows its turn. `onAnswer` hears as soon as it is refused or past taking back. */
-  start(message: Message, onAnswer: (answer: Result<{ turnId: string }>) => void): Promise<Result>;
+  start(message: IreneMessage, onAnswer: (answer: Result<{ turnId: string }>) => void): Promise<Result>;
   /** Gives up on the present connection and tries again at once. */
   reconnect(): void;
 }
@@ -70,14 +70,14 @@ export function createFollower({
       onFrame(frame) {
         if (frame.data.reattach === NO_ACTIVE_RUN) return;
         markRunning();
-        const step = stepOfFrame(frame);
-        if (step) conversation.add(step);
+        const event = eventOfFrame(frame);
+        if (event) conversation.add(event);
       },
       // The turn goes on at the agent, and its later approvals must still be heard.
       onOversized({ error }) {
         markRunning();
         const text = `${error} It is left out until the session is next read.`;
-        conversation.add({ kind: 'note', topic: 'partial_error', text });
+        conversation.add(ireneNotice('partial_error', text));
       },
     });
     clearTimeout(steady);
@@ -87,7 +87,7 @@ export function createFollower({
   async function read(ended: boolean): Promise<CallResult<undefined>> {
     const transcript = await client().transcript(sessionId);
     if (!transcript.ok) return transcript;
-    if (!signal.aborted) conversation.replace(stepsOfTranscript(transcript.value), ended);
+    if (!signal.aborted) conversation.replace(eventsOfTranscript(transcript.value), ended);
     return success();
   }
 
@@ -116,7 +116,7 @@ export function createFollower({
     return success();
   }
 
-  async function start(message: Message, onAnswer: (answer: Result<{ turnId: string }>) => void): Promise<Result> {
+  async function start(message: IreneMessage, onAnswer: (answer: Result<{ turnId: string }>) => void): Promise<Result> {
     const before = await read(false);
     if (!before.ok || signal.aborted) return before;
     if (conversation.turn()) {
@@ -126,7 +126,7 @@ export function createFollower({
     const { text, approveAll, approveTools } = message;
     const request = { message: text, session_id: sessionId, approve_all: approveAll, approve_tools: approveTools };
     const taken = success({ turnId: conversation.begin(message).id });
-    conversation.add({ kind: 'user', text, at: Date.now() });
+    conversation.add({ type: 'user', text, at: Date.now() });
     conversation.show();
     onPhase('running');
 
@@ -150,8 +150,7 @@ export function createFollower({
       onPhase('reading');
       return follow();
     }
-    if (!result.ok && result.status !== undefined)
-      conversation.add({ kind: 'note', topic: 'partial_error', text: result.error });
+    if (!result.ok && result.status !== undefined) conversation.add(ireneNotice('partial_error', result.error));
     accepted ||= result.ok;
     onAnswer(taken);
     return follow(result.ok);

@@ -1,8 +1,8 @@
 import { isEqual, partition, uniqBy } from 'es-toolkit';
-import type { Approval } from '#shared/ipc/irene.ts';
+import type { IreneApproval } from '#shared/ipc/irene.ts';
 import { agentRoute, sessionRoute } from '#shared/irene/session-ref.ts';
-import type { Agents } from './agents.ts';
-import type { Journal } from './journal.ts';
+import type { IreneAgents } from './agents.ts';
+import type { IreneJournal } from './journal.ts';
 
 export interface ParkedWatch {
   check(agentId: string): Promise<void>;
@@ -11,9 +11,9 @@ export interface ParkedWatch {
 
 /** Polls for approvals that unattended turns left. An agent that says we are not its owner is left out of the poll. */
 export function watchParked(
-  agents: Pick<Agents, 'client' | 'store'>,
-  journal: Journal,
-  announce: (fresh: Approval[]) => void,
+  agents: Pick<IreneAgents, 'client' | 'store'>,
+  journal: IreneJournal,
+  announce: (fresh: IreneApproval[]) => void,
   everyMs: number,
 ): ParkedWatch {
   const notOwned = new Set<string>();
@@ -29,7 +29,7 @@ export function watchParked(
       (entry) => entry.agentId === agentId && entry.kind === 'parked',
     );
     const known = new Map(before.map((approval) => [approval.id, approval]));
-    const listed = answer.value.map(({ session_id: sessionId, tool_name: tool, created_at }): Approval => {
+    const listed = answer.value.map(({ session_id: sessionId, tool_name: tool, created_at }): IreneApproval => {
       const id = JSON.stringify([agentId, sessionId, tool, created_at]);
       const route = sessionId ? sessionRoute({ agentId, sessionId }) : agentRoute(agentId);
       return known.get(id) ?? { id, kind: 'parked', agentId, sessionId, tool, since: created_at ?? Date.now(), route };

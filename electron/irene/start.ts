@@ -1,9 +1,9 @@
 import { negate } from 'es-toolkit';
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { Approval, TurnAnswer } from '#shared/ipc/irene.ts';
+import type { IreneApproval, TurnAnswer } from '#shared/ipc/irene.ts';
 import { success } from '#shared/result.ts';
 import type { Platform } from '../services.ts';
-import type { Agents } from './agents.ts';
+import type { IreneAgents } from './agents.ts';
 import { noticeFor, traySection } from './attention.ts';
 import { forget, isOf, openJournal } from './journal.ts';
 import { watchParked } from './parked.ts';
@@ -21,14 +21,14 @@ export interface TurnAnswers {
   acknowledge(turnId: string): void;
 }
 
-export function startIrene(platform: Services, agents: Agents, timings = TIMINGS): TurnAnswers {
+export function startIrene(platform: Services, agents: IreneAgents, timings = TIMINGS): TurnAnswers {
   const { ipc, desktop } = platform;
   const fetch = platform.fetchFor('app');
   const journal = openJournal(platform);
-  const approvals = createStore<{ all: Approval[] }>(() => ({ all: [] }));
+  const approvals = createStore<{ all: IreneApproval[] }>(() => ({ all: [] }));
   const answers = createStore<{ all: TurnAnswer[] }>(() => ({ all: [] }));
 
-  function announce([first, ...rest]: Approval[]): void {
+  function announce([first, ...rest]: IreneApproval[]): void {
     if (first) desktop.notify(noticeFor(first, rest.length + 1, agents.store.getState().all));
   }
 
@@ -81,6 +81,8 @@ export function startIrene(platform: Services, agents: Agents, timings = TIMINGS
   });
   ipc.handle('irene.open', turns.open);
   ipc.handle('irene.send', turns.send);
+  ipc.handle('irene.decide', turns.decide);
+  ipc.handle('irene.stop', turns.stop);
   ipc.handle('irene.checkParked', parked.check);
 
   ipc.handle('irene.compact', async (session) => {

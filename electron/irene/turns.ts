@@ -1,36 +1,51 @@
 import { omit } from 'es-toolkit';
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { Message, TurnPhase } from '#shared/ipc/irene.ts';
+import type { IreneDecision, IreneMessage, IreneTurnPhase } from '#shared/ipc/irene.ts';
+import { answerPayload } from '#shared/irene/guesses.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
+import type { ResumeRequest } from '#shared/irene/wire.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
-import type { Agents } from './agents.ts';
-import { type Conversation, type ConversationServices, openConversation } from './conversation.ts';
+import type { IreneAgents } from './agents.ts';
+import { type ConversationServices, type IreneConversation, openConversation } from './conversation.ts';
 import { BUSY, createFollower, type Follower, type Timings } from './follower.ts';
 
 /** A session that is being read or followed. */
 interface Held {
   session: SessionRef;
-  conversation: Conversation;
+  conversation: IreneConversation;
   follower: Follower;
   stop: AbortController;
   /** Set while it is not known whether a turn is running. */
   reading?: PromiseWithResolvers<Result>;
 }
 
-export interface Turns {
-  phases: StoreApi<Record<string, TurnPhase>>;
+export interface IreneTurns {
+  phases: StoreApi<Record<string, IreneTurnPhase>>;
   open(session: SessionRef): Promise<Result>;
-  send(message: Message): Promise<Result<{ turnId: string }>>;
+  send(message: IreneMessage): Promise<Result<{ turnId: string }>>;
+  decide(decision: IreneDecision): Promise<Result>;
+  stop(session: SessionRef): Promise<Result>;
   reconnect(): void;
   /** Stops following. The turns go on, on their server. */
   release(matches: (session: SessionRef) => boolean): void;
 }
 
+function resumeRequestOf({ sessionId, callId, tool, decision, remark }: IreneDecision): ResumeRequest {
+  const request = { session_id: sessionId, tool_call_id: callId, decision };
+  if (decision === 'answer') return { ...request, payload: answerPayload(remark) };
+  if (decision === 'deny') return { ...request, reason: remark || undefined };
+  return { ...request, note: remark || undefined, tool: decision === 'allow_everywhere' ? tool : undefined };
+}
+
 /** Streams are held here and not in the page, whose timers are throttled while hidden and which can reload or crash. */
-export function createTurns(agents: Pick<Agents, 'client'>, services: ConversationServices, timings: Timings): Turns {
+export function createTurns(
+  agents: Pick<IreneAgents, 'client'>,
+  services: ConversationServices,
+  timings: Timings,
+): IreneTurns {
   const held = new Map<string, Held>();
   const deliveries = new Map<string, Promise<Result<{ turnId: string }>>>();
-  const phases = createStore<Record<string, TurnPhase>>(() => ({}));
+  const phases = createStore<Record<string, IreneTurnPhase>>(() => ({}));
 
   function drop(entry: Held, result: Result): void {
     const key = keyOf(entry.session);
@@ -72,9 +87,13 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
     return { entry, done };
   }
 
+  function follow(session: SessionRef): Held {
+    return held.get(keyOf(session)) ?? hold(session, (follower) => follower.follow()).entry;
+  }
+
   async function nudge(
     { conversation }: Held,
-    { agentId, sessionId, text, origin }: Message,
+    { agentId, sessionId, text, origin }: IreneMessage,
   ): Promise<Result<{ turnId: string }>> {
     if (origin) return BUSY;
     const { id: turnId } = conversation.begin();
@@ -85,7 +104,7 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
     return success({ turnId });
   }
 
-  async function deliver(message: Message): Promise<Result<{ turnId: string }>> {
+  async function deliver(message: IreneMessage): Promise<Result<{ turnId: string }>> {
     const key = keyOf(message);
     while (held.get(key)?.reading) await held.get(key)?.reading?.promise;
     const running = held.get(key);
@@ -100,7 +119,7 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
     phases,
 
     async open(session) {
-      const entry = held.get(keyOf(session)) ?? hold(session, (follower) => follower.follow()).entry;
+      const entry = follow(session);
       entry.conversation.show();
       return entry.reading?.promise ?? success();
     },
@@ -111,6 +130,18 @@ export function createTurns(agents: Pick<Agents, 'client'>, services: Conversati
       const delivery = deliveries.get(key) ?? deliver(message).finally(() => deliveries.delete(key));
       deliveries.set(key, delivery);
       return delivery;
+    },
+
+    async decide(decision) {
+      const decided = await agents.client(decision.agentId).resume(resumeRequestOf(decision));
+      // The card may be from the cache, with no stream open to tell what comes next.
+      follow(decision);
+      return decided;
+    },
+
+    async stop(session) {
+      const stopped = await agents.client(session.agentId).stop(session.sessionId);
+      return stopped.ok ? success() : stopped;
     },
 
     reconnect() {

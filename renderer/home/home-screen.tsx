@@ -15,7 +15,7 @@ import { Badge, EmptyState } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { call } from '#shared/ipc/client.ts';
 import type { RunSummary } from '#shared/ipc/errands.ts';
-import type { Approval } from '#shared/ipc/irene.ts';
+import type { IreneApproval } from '#shared/ipc/irene.ts';
 import { dueQuery } from './due.ts';
 import { Group, ROWS_PER_GROUP } from './group.tsx';
 import { OutboxGroup } from './outbox-group.tsx';
@@ -23,7 +23,7 @@ import { useNews } from './use-news.ts';
 
 const runRows = (runs: RunSummary[]): ReactNode[] => runs.map((run) => <RunRow key={run.id} run={run} />);
 
-function ApprovalRow({ approval: { agentId, tool, kind, route, since } }: { approval: Approval }): ReactNode {
+function ApprovalRow({ approval: { agentId, tool, kind, route, since } }: { approval: IreneApproval }): ReactNode {
   const agent = useMain('ireneAgents').all.find(({ id }) => id === agentId);
   const trailing = (
     <>

@@ -4,11 +4,11 @@ import { useRuns } from '#renderer/errands/use-runs.ts';
 import { useInbox } from '#renderer/inbox/use-inbox.ts';
 import { useOutboxCount } from '#renderer/outbox/use-outbox.ts';
 import type { RunSummary } from '#shared/ipc/errands.ts';
-import type { Approval } from '#shared/ipc/irene.ts';
+import type { IreneApproval } from '#shared/ipc/irene.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
 
 export interface News {
-  approvals: Approval[];
+  approvals: IreneApproval[];
   askingRuns: RunSummary[];
   undeliveredRuns: RunSummary[];
   endedRuns: RunSummary[];

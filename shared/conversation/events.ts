@@ -54,7 +54,7 @@ export const noticeSchema = z.object({
   type: z.literal('notice'),
   level: z.enum(['info', 'warning', 'error']),
   text: z.string(),
-  /** Names the cause for code that offers a remedy. */
+  /** Names the cause. `unsent` says that `prompt` never reached the agent. */
   code: z.string().optional(),
   /** The account that the user must connect. */
   account: z.string().optional(),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { ConversationEvent } from '../conversation/events.ts';
 import type { SessionRef } from '../irene/session-ref.ts';
-import type { Step } from '../irene/steps.ts';
-import type { AuthMode } from '../irene/wire.ts';
+import { type AuthMode, resumeRequestSchema } from '../irene/wire.ts';
 import type { Result } from '../result.ts';
 import { method } from './method.ts';
 
@@ -23,8 +23,8 @@ export type FoundAgent = Pick<IreneAgent, 'url' | 'name' | 'authMode' | 'allowPl
 export const sessionRefSchema = z.object({ agentId: z.string(), sessionId: z.string() });
 
 /** The atom that a turn was started from. */
-export const originSchema = z.object({ workspaceId: z.string(), atomId: z.string() });
-export type Origin = z.infer<typeof originSchema>;
+export const handOffOriginSchema = z.object({ workspaceId: z.string(), atomId: z.string() });
+export type HandOffOrigin = z.infer<typeof handOffOriginSchema>;
 
 /** `waiting`: a turn is blocked on it now. `parked`: an unattended turn left it for the owner. */
 export const approvalSchema = sessionRefSchema.extend({
@@ -34,12 +34,12 @@ export const approvalSchema = sessionRefSchema.extend({
   since: z.number(),
   route: z.string(),
 });
-export type Approval = z.infer<typeof approvalSchema>;
+export type IreneApproval = z.infer<typeof approvalSchema>;
 
 /** How a turn with an origin ended. */
 export const turnAnswerSchema = sessionRefSchema.extend({
   turnId: z.string(),
-  origin: originSchema,
+  origin: handOffOriginSchema,
   outcome: z.enum(['done', 'stopped', 'failed']),
   text: z.string(),
 });
@@ -61,9 +61,18 @@ const messageSchema = sessionRefSchema.extend({
   approveTools: z.array(z.string()).optional(),
   /** Never pauses: the agent's own policy allows, parks or denies each gated tool. */
   unattended: z.boolean().optional(),
-  origin: originSchema.optional(),
+  origin: handOffOriginSchema.optional(),
 });
-export type Message = z.infer<typeof messageSchema>;
+export type IreneMessage = z.infer<typeof messageSchema>;
+
+const decisionSchema = sessionRefSchema.extend({
+  callId: z.string(),
+  tool: z.string(),
+  decision: resumeRequestSchema.shape.decision,
+  /** The note, the reason or the answer. */
+  remark: z.string(),
+});
+export type IreneDecision = z.infer<typeof decisionSchema>;
 
 export const ireneMethods = {
   /** Fails with the code `insecure` where only plain HTTP is left to try. */
@@ -75,6 +84,8 @@ export const ireneMethods = {
   'irene.open': method(sessionRefSchema).returns<Result>(),
   /** Starts a turn, or nudges the running one. */
   'irene.send': method(messageSchema).returns<Result<{ turnId: string }>>(),
+  'irene.decide': method(decisionSchema).returns<Result>(),
+  'irene.stop': method(sessionRefSchema).returns<Result>(),
   'irene.compact': method(sessionRefSchema).returns<Result>(),
   'irene.deleteSession': method(sessionRefSchema).returns<Result>(),
   'irene.checkParked': method(z.string()).returns(),
@@ -86,15 +97,15 @@ export const ireneMethods = {
 export type IreneEvents = {
   /** A whole view, as JSON: one string crosses into the page far faster than thousands of objects. */
   'irene.view': SessionRef & { json: string };
-  /** What has happened since the last view or steps. */
-  'irene.steps': SessionRef & { steps: Step[] };
+  /** What has happened since the last view or events. */
+  'irene.events': SessionRef & { events: ConversationEvent[] };
 };
 
-export type TurnPhase = 'running' | 'reconnecting';
+export type IreneTurnPhase = 'running' | 'reconnecting';
 
 export type IreneStates = {
   ireneAgents: { all: IreneAgent[] };
   /** By session key. */
-  ireneTurns: Record<string, TurnPhase>;
-  ireneApprovals: { all: Approval[] };
+  ireneTurns: Record<string, IreneTurnPhase>;
+  ireneApprovals: { all: IreneApproval[] };
 };

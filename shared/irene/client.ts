@@ -28,8 +28,8 @@ export interface IreneClient {
   stop(sessionId: string): Answer<{ stopped: boolean }>;
   resume(request: wire.ResumeRequest): Answer;
   nudge(sessionId: string, text: string): Answer;
-  tools(): Answer<wire.Tool[]>;
-  sessions(): Answer<wire.Session[]>;
+  tools(): Answer<wire.IreneTool[]>;
+  sessions(): Answer<wire.IreneSession[]>;
   newSession(): Answer<string>;
   deleteSession(sessionId: string): Answer;
   transcript(sessionId: string): Answer<wire.Transcript>;
@@ -38,7 +38,7 @@ export interface IreneClient {
   files(sessionId: string): Answer<wire.WorkspaceFile[]>;
   download(sessionId: string, path: string, signal?: AbortSignal): Answer<Response>;
   upload(sessionId: string, file: File): Answer<wire.Upload>;
-  approvals(status?: 'all' | 'pending' | 'allowed' | 'denied'): Answer<wire.Parked[]>;
+  approvals(status?: 'all' | 'pending' | 'allowed' | 'denied'): Answer<wire.ParkedApproval[]>;
   /** Gives the page on which the user connects the account. */
   connectAccount(kit: string): Answer<string>;
   startSignIn(email: string): Answer;

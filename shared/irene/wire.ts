@@ -85,11 +85,11 @@ export const acknowledgementSchema = z.object({ ok: z.boolean().catch(true) });
 export const stopSchema = z.object({ stopped: z.boolean().catch(false) });
 
 const toolSchema = z.object({ name: z.string(), description: label, gated: z.boolean().catch(false) });
-export type Tool = z.infer<typeof toolSchema>;
+export type IreneTool = z.infer<typeof toolSchema>;
 export const toolsSchema = z.object({ tools: listOf(toolSchema) }).transform(({ tools }) => tools);
 
 const sessionSchema = z.object({ id: z.string().min(1), name: label, updated_at: timeSchema });
-export type Session = z.infer<typeof sessionSchema>;
+export type IreneSession = z.infer<typeof sessionSchema>;
 export const sessionsSchema = z.object({ sessions: listOf(sessionSchema) }).transform(({ sessions }) => sessions);
 
 export const transcriptSchema = z.object({ messages: z.array(z.unknown()), pause_state: z.unknown().optional() });
@@ -103,5 +103,5 @@ export const uploadSchema = z.object({ path: z.string() });
 export type Upload = z.infer<typeof uploadSchema>;
 
 const parkedSchema = z.object({ tool_name: label, status: label, session_id: label, created_at: timeSchema });
-export type Parked = z.infer<typeof parkedSchema>;
+export type ParkedApproval = z.infer<typeof parkedSchema>;
 export const approvalsSchema = z.object({ approvals: listOf(parkedSchema) }).transform(({ approvals }) => approvals);

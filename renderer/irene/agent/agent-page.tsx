@@ -25,7 +25,7 @@ import { keyOf, sessionRoute } from '#shared/irene/session-ref.ts';
 import { agentLabel } from '../agent-label.ts';
 import { NEW_SESSION } from '../data/send.ts';
 import { refreshAgent, removeAgent, titleOf, useSessionLists } from '../data/sessions.ts';
-import { Composer } from '../session/composer.tsx';
+import { IreneComposer } from '../session/composer.tsx';
 import { uploadFiles } from '../session/uploads.ts';
 import styles from './agent.module.css';
 import { askForAgent } from './dialog-store.ts';
@@ -70,7 +70,7 @@ export function AgentPage({ agent }: { agent: IreneAgent }): ReactNode {
         <div className={styles.column}>
           <h2>New session</h2>
         </div>
-        <Composer
+        <IreneComposer
           autoFocus
           session={newSession}
           isRunning={false}

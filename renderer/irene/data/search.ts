@@ -3,10 +3,10 @@ import { mainState } from '#renderer/app/main-state.ts';
 import type { Highlighted } from '#renderer/replica/api.ts';
 import { findTerm, fold, type Term, termsOf } from '#renderer/replica/search/fold.ts';
 import { highlight, snippetOf } from '#renderer/replica/search/highlight.ts';
-import { rowsOf } from '#shared/irene/reducer.ts';
 import { keyOf, type SessionRef, sessionRoute } from '#shared/irene/session-ref.ts';
+import { shownRows } from '#shared/irene/view.ts';
 import { agentLabel } from '../agent-label.ts';
-import { cache, ifPossible, rowFor } from './cache.ts';
+import { cache, ifPossible, readCachedView, rowFor, VIEW_VERSION } from './cache.ts';
 import { titleOf } from './sessions.ts';
 
 export interface TranscriptHit {
@@ -25,14 +25,14 @@ const letGoSoon = debounce(() => {
 
 /** What the user and the agent said, with an empty text for every other row. */
 function proseOf(json: string): string[] {
-  return rowsOf(JSON.parse(json)).map((row) => (row.kind === 'user' || row.kind === 'assistant' ? row.text : ''));
+  return shownRows(JSON.parse(json)).map((row) => (row.type === 'user' || row.type === 'text' ? row.text : ''));
 }
 
 export async function cacheTranscript(session: SessionRef, json: string): Promise<void> {
   const row = rowFor(session);
   const work = cache.transaction('rw', cache.transcripts, cache.searchTexts, async () => {
     if ((await cache.transcripts.get(row.key))?.json === json) return;
-    await cache.transcripts.put({ ...row, json });
+    await cache.transcripts.put({ ...row, json, version: VIEW_VERSION });
     await cache.searchTexts.put({ ...row, rows: proseOf(json).map(fold) });
     held = undefined;
   });
@@ -72,12 +72,12 @@ export async function searchTranscripts(text: string, limit: number): Promise<Tr
       scores.filter(({ score }) => score > 0),
       ({ score }) => score,
     );
-    const stored = best && (await ifPossible(cache.transcripts.get(keyOf(session))));
+    const stored = best && (await readCachedView(keyOf(session)));
     hits.push({
       route: sessionRoute(session) + (best ? `/row/${best.index}` : ''),
       agent: agentLabel(session.agent),
       name: highlight(session.title, terms),
-      snippet: snippetOf((stored && proseOf(stored.json)[best.index]) ?? '', terms),
+      snippet: snippetOf((stored && proseOf(stored)[best.index]) ?? '', terms),
     });
   }
   return hits;

@@ -1,5 +1,5 @@
 import { call } from '#shared/ipc/client.ts';
-import type { Message } from '#shared/ipc/irene.ts';
+import type { IreneMessage } from '#shared/ipc/irene.ts';
 import type { SessionRef } from '#shared/irene/session-ref.ts';
 import { type Result, success } from '#shared/result.ts';
 import { clientFor } from './client.ts';
@@ -14,7 +14,7 @@ export async function ensureSession({ agentId, sessionId }: SessionRef): Promise
 }
 
 /** Answers once the turn has begun. With an `origin`, the main process is told how it ends. */
-export async function sendToIrene(message: Message): Promise<Result<SessionRef & { turnId: string }>> {
+export async function sendToIrene(message: IreneMessage): Promise<Result<SessionRef & { turnId: string }>> {
   const session = await ensureSession(message);
   if (!session.ok) return session;
   const sent = await call('irene.send', { ...message, ...session.value });

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import { eraseDraftsUnder } from '#renderer/app/use-draft.ts';
 import { call } from '#shared/ipc/client.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
-import type { Session } from '#shared/irene/wire.ts';
+import type { IreneSession } from '#shared/irene/wire.ts';
 import type { Result } from '#shared/result.ts';
 import { cache, eraseAgent, eraseTranscripts, ifPossible, type SessionList } from './cache.ts';
 import { clientFor } from './client.ts';
@@ -12,11 +12,11 @@ import { clientFor } from './client.ts';
 const CACHED_UNASKED = 200;
 
 /** By agent id. `error` says why `sessions`, if there are any, may be out of date. */
-export const useSessionLists = create<Record<string, { sessions?: Session[]; error?: string }>>(() => ({}));
+export const useSessionLists = create<Record<string, { sessions?: IreneSession[]; error?: string }>>(() => ({}));
 
 const refreshes = new Map<string, number>();
 
-export function titleOf(session: Session | undefined): string {
+export function titleOf(session: IreneSession | undefined): string {
   return session?.name.trim() || 'New session';
 }
 

@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'react';
 import { call, onEvent } from '#shared/ipc/client.ts';
-import { reduce, type View } from '#shared/irene/reducer.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
+import { type IreneView, withEvents } from '#shared/irene/view.ts';
 import type { Failure } from '#shared/result.ts';
-import { cache, ifPossible } from './cache.ts';
+import { readCachedView } from './cache.ts';
 
 export interface ShownView {
-  view: View | undefined;
+  view: IreneView | undefined;
   /** Why `view`, if there is one, is only the cached copy. */
   failed: Failure | undefined;
   retry(): void;
@@ -14,7 +14,7 @@ export interface ShownView {
 
 /** The cached view at once, then the agent's own, kept up with its running turn. */
 export function useView({ agentId, sessionId }: SessionRef): ShownView {
-  const [view, setView] = useState<View>();
+  const [view, setView] = useState<IreneView>();
   const [failed, setFailed] = useState<Failure>();
   const [attempt, setAttempt] = useState(0);
   const retry = (): void => setAttempt((count) => count + 1);
@@ -33,22 +33,22 @@ export function useView({ agentId, sessionId }: SessionRef): ShownView {
       show(event.json);
       setFailed(undefined);
     });
-    // Steps go on from a view that the main process sent, never from the cached one.
-    const stopSteps = onEvent('irene.steps', (event) => {
+    // Events go on from a view that the main process sent, never from the cached one.
+    const stopEvents = onEvent('irene.events', (event) => {
       if (keyOf(event) !== key || !isLive) return;
       shownJson = undefined;
-      setView((before) => before && reduce(before, event.steps));
+      setView((before) => before && withEvents(before, event.events));
     });
-    void ifPossible(cache.transcripts.get(key)).then(async (stored) => {
+    void readCachedView(key).then(async (stored) => {
       // On a retry, what is shown may be newer than the cache.
-      if (stored && !isLive && attempt === 0) show(stored.json);
+      if (stored && !isLive && attempt === 0) show(stored);
       const opened = await call('irene.open', { agentId, sessionId });
       if (!opened.ok) setFailed(opened);
     });
     addEventListener('online', retry);
     return () => {
       stopViews();
-      stopSteps();
+      stopEvents();
       removeEventListener('online', retry);
     };
   }, [agentId, sessionId, attempt]);

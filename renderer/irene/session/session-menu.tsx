@@ -5,17 +5,17 @@ import { IconButton } from '#renderer/ui/button.tsx';
 import { confirm } from '#renderer/ui/confirm.tsx';
 import { Menu } from '#renderer/ui/menu.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
+import { markdownOf } from '#shared/conversation/export.ts';
 import { call } from '#shared/ipc/client.ts';
-import { markdownOf } from '#shared/irene/export.ts';
-import type { View } from '#shared/irene/reducer.ts';
 import { agentRoute, type SessionRef } from '#shared/irene/session-ref.ts';
+import { type IreneView, shownRows } from '#shared/irene/view.ts';
 import type { Result } from '#shared/result.ts';
 import { deleteSession } from '../data/sessions.ts';
 
 interface SessionMenuProps {
   session: SessionRef;
   title: string;
-  view: View | undefined;
+  view: IreneView | undefined;
   isRunning: boolean;
 }
 
@@ -30,7 +30,7 @@ export function SessionMenu({ session, title, view, isRunning }: SessionMenuProp
       .replace(/[\\/:*?"<>|]/g, ' ')
       .slice(0, 80)
       .trim()}.md`;
-    const saved = await call('irene.saveText', { name, text: markdownOf(title, view) });
+    const saved = await call('irene.saveText', { name, text: markdownOf(title, shownRows(view)) });
     if (!saved.ok || saved.value) report(saved, 'Exported.');
   }
 

@@ -3,22 +3,23 @@ import { type ReactNode, useCallback, useMemo, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import { useMain } from '#renderer/app/main-state.ts';
 import { navigate } from '#renderer/app/navigation.ts';
+import { ComposerNotices } from '#renderer/conversation/composer.tsx';
+import { Transcript } from '#renderer/conversation/transcript.tsx';
 import { DropZone } from '#renderer/files/drop-zone.tsx';
 import { IconButton, RetryButton } from '#renderer/ui/button.tsx';
-import { Page, Row } from '#renderer/ui/layout.tsx';
-import { Spinner } from '#renderer/ui/spinner.tsx';
+import { Page } from '#renderer/ui/layout.tsx';
 import { EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import type { IreneAgent } from '#shared/ipc/irene.ts';
-import { rowsOf } from '#shared/irene/reducer.ts';
 import { agentRoute, keyOf } from '#shared/irene/session-ref.ts';
+import { shownRows } from '#shared/irene/view.ts';
 import { KeyNotice } from '../agent/key-notice.tsx';
 import { agentLabel } from '../agent-label.ts';
 import { useSessionTitle } from '../data/sessions.ts';
 import { useView } from '../data/use-view.ts';
-import { Transcript } from '../transcript/transcript.tsx';
-import { Composer } from './composer.tsx';
+import { IreneComposer } from './composer.tsx';
 import { ContextMeter } from './context-meter.tsx';
 import { FilesDialog } from './files-dialog.tsx';
+import { rowActionsFor } from './row-actions.tsx';
 import styles from './session.module.css';
 import { SessionMenu } from './session-menu.tsx';
 import { uploadFiles } from './uploads.ts';
@@ -33,6 +34,7 @@ interface SessionPageProps {
 
 export function SessionPage({ agent, sessionId, callId, row }: SessionPageProps): ReactNode {
   const session = useMemo(() => ({ agentId: agent.id, sessionId }), [agent.id, sessionId]);
+  const actions = useMemo(() => rowActionsFor(session), [session]);
   const { view, failed, retry } = useView(session);
   const phase = useMain('ireneTurns')[keyOf(session)];
   const isRunning = phase !== undefined;
@@ -41,8 +43,9 @@ export function SessionPage({ agent, sessionId, callId, row }: SessionPageProps)
   const transcript = useRef<{ showLatest(): void }>(null);
   const showLatest = useCallback(() => transcript.current?.showLatest(), []);
 
-  const rows = useMemo(() => (view ? rowsOf(view) : []), [view]);
-  const place = callId === undefined ? row : rows.findLastIndex((each) => each.kind === 'pause' && each.id === callId);
+  const rows = useMemo(() => (view ? shownRows(view) : []), [view]);
+  const place =
+    callId === undefined ? row : rows.findLastIndex((each) => each.type === 'approval' && each.id === callId);
   const target = place !== undefined && rows[place] ? place : undefined;
   const isWaiting = useMain('ireneApprovals').all.some(
     (each) => each.kind === 'waiting' && keyOf(each) === keyOf(session),
@@ -67,13 +70,15 @@ export function SessionPage({ agent, sessionId, callId, row }: SessionPageProps)
       );
     }
     return (
-      <Transcript key={target} ref={transcript} session={session} rows={rows} isRunning={isRunning} target={target}>
-        {phase === 'running' && !isWaiting && (
-          <Row className={styles.working}>
-            <Spinner /> Working…
-          </Row>
-        )}
-      </Transcript>
+      <Transcript
+        key={target}
+        ref={transcript}
+        rows={rows}
+        actions={actions}
+        isRunning={isRunning}
+        isWorking={phase === 'running' && !isWaiting}
+        target={target}
+      />
     );
   }
 
@@ -97,7 +102,7 @@ export function SessionPage({ agent, sessionId, callId, row }: SessionPageProps)
     >
       <DropZone onFiles={(files) => uploadFiles(session, files)}>
         {conversation()}
-        <div className={styles.notices}>
+        <ComposerNotices>
           <KeyNotice agent={agent}>
             {phase === 'reconnecting' && (
               <Notice tone="warning">Reconnecting. The turn goes on at the agent, and all of it will be shown.</Notice>
@@ -108,8 +113,8 @@ export function SessionPage({ agent, sessionId, callId, row }: SessionPageProps)
               </Notice>
             )}
           </KeyNotice>
-        </div>
-        <Composer
+        </ComposerNotices>
+        <IreneComposer
           session={session}
           isRunning={isRunning}
           autoFocus={callId === undefined && row === undefined}

@@ -8,11 +8,11 @@ import { plural } from '#renderer/ui/format.ts';
 import { Actions, Muted, Stack } from '#renderer/ui/layout.tsx';
 import { Loading, Notice } from '#renderer/ui/states.tsx';
 import { useLoaded } from '#renderer/ui/use-loaded.ts';
-import type { Message } from '#shared/ipc/irene.ts';
+import type { IreneMessage } from '#shared/ipc/irene.ts';
 import { clientFor } from '../data/client.ts';
 import styles from './session.module.css';
 
-export type TurnOptions = Pick<Message, 'approveAll' | 'approveTools' | 'unattended'>;
+export type TurnOptions = Pick<IreneMessage, 'approveAll' | 'approveTools' | 'unattended'>;
 
 interface OptionsProps {
   agentId: string;

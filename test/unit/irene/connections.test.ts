@@ -89,14 +89,15 @@ test('a refused key asks for a new one, and a proxy’s page does not', async ()
   expect(await credentialAfter(undefined)).toBe('present');
 });
 
-test('the page can list sessions through the relay, but cannot mint a key or start a turn', async () => {
+test('the page can list sessions through the relay, but cannot mint a key or act on a turn', async () => {
   const irene = await listeningIrene('users');
   const main = startMain();
   const agentId = await main.add(irene.url, { key: PERSONAL_KEY });
   const ask = (path: string, method: string): Promise<Response> =>
     main.relay.answer(new Request(new URL(relayUrl(agentId, path), 'http://page.test'), { method }));
   irene.requests.length = 0;
-  for (const path of ['/me/key', '/me/connect/%2e%2e/key', '/auth/verify', '/stream', '/run']) await ask(path, 'POST');
+  for (const path of ['/me/key', '/me/connect/%2e%2e/key', '/auth/verify', '/stream', '/run', '/resume', '/stop'])
+    await ask(path, 'POST');
   expect(await (await ask('/sessions', 'GET')).json()).toEqual({ sessions: [] });
   expect(irene.requests.map(({ path }) => path)).toEqual(['/sessions']);
 });

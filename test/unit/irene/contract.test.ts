@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createIreneClient, type IreneClient, type TurnListener } from '#shared/irene/client.ts';
-import { EMPTY_VIEW, reduce } from '#shared/irene/reducer.ts';
-import { stepsOfTranscript } from '#shared/irene/steps.ts';
+import { eventsOfTranscript } from '#shared/irene/translate.ts';
+import { EMPTY_VIEW, withEvents } from '#shared/irene/view.ts';
 import { type Frame, MAX_UPLOAD_BYTES } from '#shared/irene/wire.ts';
 
 const CONTRACT = new URL('../../../../shared/contracts/irene-api.md', import.meta.url);
@@ -61,8 +61,8 @@ describe.runIf(existsSync(CONTRACT))('the contract’s own examples', () => {
     expect(frames).toHaveLength(answer.match(/^data: \{/gm)?.length ?? 0);
     if (Array.isArray(result.value)) expect(result.value).toHaveLength(1);
     if (endpoint.endsWith('/messages')) {
-      const { items } = reduce(EMPTY_VIEW, stepsOfTranscript(result.value));
-      expect(items.map(({ kind }) => kind)).toEqual(['user', 'reasoning', 'call', 'assistant', 'end']);
+      const { rows } = withEvents(EMPTY_VIEW, eventsOfTranscript(result.value));
+      expect(rows.map(({ type }) => type)).toEqual(['user', 'reasoning', 'toolCall', 'text', 'end']);
     }
   });
 });

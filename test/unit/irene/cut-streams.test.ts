@@ -2,11 +2,11 @@ import { setTimeout as pause, setImmediate as tick } from 'node:timers/promises'
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { createStore } from 'zustand/vanilla';
-import type { Journal } from '#electron/irene/journal.ts';
+import type { IreneJournal } from '#electron/irene/journal.ts';
 import { createTurns } from '#electron/irene/turns.ts';
 import { createIreneClient } from '#shared/irene/client.ts';
-import { EMPTY_VIEW, reduce, type View } from '#shared/irene/reducer.ts';
-import { stepsOfTranscript } from '#shared/irene/steps.ts';
+import { eventsOfTranscript } from '#shared/irene/translate.ts';
+import { EMPTY_VIEW, type IreneView, withEvents } from '#shared/irene/view.ts';
 import { ScriptedIrene } from '../../support/scripted-irene.ts';
 import { turnEvents } from './arbitraries.ts';
 
@@ -50,11 +50,16 @@ test('streams cut at any byte or event end in the transcript, with the message s
           ? new Response((ReadableStream as any).from(cutShort(response.body, cut)), response)
           : response;
       });
-      let view: View = EMPTY_VIEW;
+      let view: IreneView = EMPTY_VIEW;
       const announced: string[] = [];
-      const journal: Journal = createStore(() => ({ turns: [], notes: [], approvals: [], answers: [] })) as Journal;
-      const emit = (_: string, { json, steps }: any): void => {
-        view = json ? JSON.parse(json) : reduce(view, steps);
+      const journal: IreneJournal = createStore(() => ({
+        turns: [],
+        notes: [],
+        approvals: [],
+        answers: [],
+      })) as IreneJournal;
+      const emit = (_: string, { json, events }: any): void => {
+        view = json ? JSON.parse(json) : withEvents(view, events);
       };
       const turns = createTurns(
         { client: () => client },
@@ -69,9 +74,9 @@ test('streams cut at any byte or event end in the transcript, with the message s
       }
       await vi.waitUntil(() => journal.getState().turns.length === 0, { interval: 2, timeout: 20_000 });
 
-      expect(view.items).toEqual(reduce(EMPTY_VIEW, stepsOfTranscript({ messages: script.records })).items);
+      expect(view.rows).toEqual(withEvents(EMPTY_VIEW, eventsOfTranscript({ messages: script.records })).rows);
       expect(irene.bodiesSentTo('/stream')).toHaveLength(1);
-      expect(view.notes.map(({ topic }) => topic)).not.toContain('unsent');
+      expect(view.notes.map(({ code }) => code)).not.toContain('unsent');
       expect(announced).toEqual([...new Set(announced)]);
       expect(journal.getState().approvals).toEqual([]);
     },

@@ -5,7 +5,7 @@ import { type ConnectOptions, connectIrene } from '#electron/irene/connect.ts';
 import { startIrene } from '#electron/irene/start.ts';
 import type { Check, Fetch, TraySection } from '#electron/services.ts';
 import { type MethodInput, type MethodName, type MethodOutput, methods, type States } from '#shared/ipc/table.ts';
-import { EMPTY_VIEW, reduce, type View } from '#shared/irene/reducer.ts';
+import { EMPTY_VIEW, type IreneView, withEvents } from '#shared/irene/view.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 import { ScriptedIrene } from '../../support/scripted-irene.ts';
 
@@ -34,7 +34,7 @@ export function startMain({
   const main = {
     profile,
     relay: createRelay(),
-    views: new Map<string, View>(),
+    views: new Map<string, IreneView>(),
     notices: [] as { title: string; body: string; route: string }[],
     tray: { items: [] } as TraySection,
     wake: () => {},
@@ -63,8 +63,11 @@ export function startMain({
     ipc: {
       handle: (name: string, handler: any) => handlers.set(name, handler),
       publish: (name: string, store: any) => stores.set(name, store),
-      emit: (_: string, { sessionId, json, steps }: any) =>
-        main.views.set(sessionId, json ? JSON.parse(json) : reduce(main.views.get(sessionId) ?? EMPTY_VIEW, steps)),
+      emit: (_: string, { sessionId, json, events }: any) =>
+        main.views.set(
+          sessionId,
+          json ? JSON.parse(json) : withEvents(main.views.get(sessionId) ?? EMPTY_VIEW, events),
+        ),
     },
   };
   const agents = connectIrene({

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MAX_EVENT_BYTES } from '#shared/http/limits.ts';
 import { approvalRoute } from '#shared/irene/session-ref.ts';
@@ -12,7 +14,7 @@ async function setUp(options?: Parameters<typeof startMain>[0]) {
   const script = irene.addSession();
   const session = { agentId: await main.add(irene.url), sessionId: script.id };
   const texts = (shown = main): unknown =>
-    shown.views.get(script.id)?.items.map((item) => ('text' in item ? item.text : item.kind));
+    shown.views.get(script.id)?.rows.map((item) => ('text' in item ? item.text : item.type));
   const ended = (shown = main): Promise<void> => expect.poll(() => shown.state('ireneTurns')).toEqual({});
   return { irene, main, script, session, texts, ended };
 }
@@ -56,7 +58,7 @@ test('an approval is announced once, through drops and a restart, and is listed 
   const again = startMain({ profile: main.profile });
   expect(again.state('ireneApprovals').all).toMatchObject([{ kind: 'waiting', tool: 'write_file' }, {}]);
   await irene.listen();
-  await expect.poll(() => again.views.get(script.id)?.items).toMatchObject([{}, { waiting: true }, { waiting: true }]);
+  await expect.poll(() => again.views.get(script.id)?.rows).toMatchObject([{}, { waiting: true }, { waiting: true }]);
   script.emit('cancelled');
   await expect.poll(() => again.tray).toEqual({ items: [] });
   expect([main.notices.length, again.notices.length]).toEqual([2, 0]);
@@ -87,8 +89,8 @@ test('errors outlast the second reading and a restart, and fail a hand-off', asy
   const again = startMain({ profile: main.profile });
   await again.call('irene.open', session);
   expect(again.views.get(script.id)?.notes).toMatchObject([
-    { topic: 'partial_error', after: 1 },
-    { topic: 'error', after: 2, prompt: 'Go' },
+    { code: 'partial_error', after: 1 },
+    { code: 'error', after: 2, prompt: 'Go' },
   ]);
 });
 
@@ -107,7 +109,35 @@ test.each([
   await ended();
   expect(irene.bodiesSentTo('/stream')).toHaveLength(sent);
   expect(texts()).toEqual(shown);
-  expect(main.views.get(script.id)?.notes.map(({ topic }) => topic)).toEqual(notes);
+  expect(main.views.get(script.id)?.notes.map(({ code }) => code)).toEqual(notes);
+});
+
+test('the notes in a journal of release 0.1.0 are kept', async () => {
+  const { main, script, session } = await setUp();
+  main.quit();
+  const note = { kind: 'note', topic: 'needs_connect', text: '', kit: 'mail', prompt: 'Go', after: 0 };
+  const journal = { version: 1, turns: [], approvals: [], answers: [], notes: [{ ...session, note }] };
+  writeFileSync(join(main.profile, 'irene', 'journal.json'), JSON.stringify(journal));
+  const again = startMain({ profile: main.profile });
+  await again.call('irene.open', session);
+  expect(again.views.get(script.id)?.notes).toMatchObject([
+    { type: 'notice', text: 'The agent needs your mail account to go on.', account: 'mail', prompt: 'Go', after: 0 },
+  ]);
+});
+
+test('a decision on a session that nobody follows has its turn followed, and a stop ends it', async () => {
+  const { irene, main, script, session, texts, ended } = await setUp();
+  script.record('user', { text: 'Go' });
+  script.running = true;
+  script.emit('paused', PAUSE);
+  await main.call('irene.decide', { ...session, callId: 'c1', tool: 'write_file', decision: 'deny', remark: 'No' });
+  expect(irene.bodiesSentTo('/resume')).toEqual([
+    { session_id: script.id, tool_call_id: 'c1', decision: 'deny', reason: 'No' },
+  ]);
+  await expect.poll(() => Object.values(main.state('ireneTurns')), { timeout: 10_000 }).toEqual(['running']);
+  expect(await main.call('irene.stop', session)).toMatchObject({ ok: true });
+  await ended();
+  expect(texts()).toEqual(['Go', 'approval', 'end']);
 });
 
 test('a message written offline is handed back', async () => {

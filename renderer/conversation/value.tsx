@@ -1,21 +1,16 @@
-import { isPlainObject } from 'es-toolkit';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { CodeBlock } from '#renderer/ui/markdown/code-block.tsx';
-import { valueText } from '#shared/irene/wording.ts';
+import type { FileDiff } from '#shared/conversation/events.ts';
+import { valueText } from '#shared/conversation/wording.ts';
 import styles from './cards.module.css';
+import { unmask } from './unmask.ts';
 
-/** Characters that draw nothing, or reorder their neighbours, could make one command read as another. */
-export function unmask(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (hidden) => `⟨U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟩`,
-  );
-}
+const DiffView = lazy(() => import('./diff-view.tsx'));
 
 /** All of a call's arguments, each under its name, with text as it will be used and nothing out of sight. */
-export function Arguments({ args }: { args: unknown }): ReactNode {
-  const entries = isPlainObject(args) ? Object.entries(args) : [['arguments', args] as const];
-  if (args === undefined || entries.length === 0) return null;
+export function Arguments({ input = {} }: { input: Record<string, unknown> | undefined }): ReactNode {
+  const entries = Object.entries(input);
+  if (entries.length === 0) return null;
   return (
     <dl className={styles.arguments}>
       {entries.map(([name, value]) => (
@@ -25,6 +20,16 @@ export function Arguments({ args }: { args: unknown }): ReactNode {
         </div>
       ))}
     </dl>
+  );
+}
+
+export function Diffs({ diffs }: { diffs: FileDiff[] | undefined }): ReactNode {
+  return (
+    <Suspense>
+      {diffs?.map((diff, index) => (
+        <DiffView key={index} diff={diff} />
+      ))}
+    </Suspense>
   );
 }
 

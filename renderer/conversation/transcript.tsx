@@ -11,9 +11,10 @@ import {
   useState,
 } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
-import type { Item, Note } from '#shared/irene/reducer.ts';
-import type { SessionRef } from '#shared/irene/session-ref.ts';
+import { Spinner } from '#renderer/ui/spinner.tsx';
+import type { Row } from '#shared/conversation/reducer.ts';
 import { TranscriptRow } from './row.tsx';
+import type { RowActions } from './row-actions.ts';
 import styles from './transcript.module.css';
 import { useFollowing } from './use-following.ts';
 
@@ -21,18 +22,20 @@ const PAGE = 16;
 const MOST_WHILE_FOLLOWING = 6 * PAGE;
 
 interface TranscriptProps {
-  session: SessionRef;
-  rows: (Item | Note)[];
+  rows: readonly Row[];
+  /** Keep its identity, or every row is drawn again. */
+  actions: RowActions;
+  /** A turn is under way. */
   isRunning: boolean;
+  /** The turn waits for nobody, which a line after the last row says. */
+  isWorking?: boolean;
   /** The row to open at, in place of the end. */
-  target: number | undefined;
-  /** Shown after the last row. */
-  children: ReactNode;
-  ref: Ref<{ showLatest(): void }>;
+  target?: number;
+  ref?: Ref<{ showLatest(): void }>;
 }
 
 /** Draws the rows around the end or the target, and more as the reader nears either edge. */
-export function Transcript({ session, rows, isRunning, target, children, ref }: TranscriptProps): ReactNode {
+export function Transcript({ rows, actions, isRunning, isWorking, target, ref }: TranscriptProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const latest = { start: Math.max(0, rows.length - PAGE), end: Infinity };
   const [range, setRange] = useState(
@@ -40,8 +43,8 @@ export function Transcript({ session, rows, isRunning, target, children, ref }: 
   );
   const { isFollowing, setFollowing } = useFollowing(scroller, target === undefined);
   const { start, end } = range;
-  const lastEnd = rows.findLastIndex(({ kind }) => kind === 'end');
-  const lastMessage = rows.findLastIndex(({ kind }) => kind === 'user');
+  const lastEnd = rows.findLastIndex(({ type }) => type === 'end');
+  const lastMessage = rows.findLastIndex(({ type }) => type === 'user');
   const isPartial = end < rows.length;
   if (start > latest.start || (isFollowing && rows.length - start > MOST_WHILE_FOLLOWING + PAGE)) setRange(latest);
   else if (!isPartial && end !== Infinity) setRange({ start, end: Infinity });
@@ -90,7 +93,7 @@ export function Transcript({ session, rows, isRunning, target, children, ref }: 
             return (
               <TranscriptRow
                 key={index}
-                session={session}
+                actions={actions}
                 row={row}
                 isTarget={index === target}
                 isLast={isLast}
@@ -102,7 +105,11 @@ export function Transcript({ session, rows, isRunning, target, children, ref }: 
           {isPartial ? (
             <Edge key={`after ${end}`} scroller={scroller} onNear={() => setRange({ start, end: end + PAGE })} />
           ) : (
-            children
+            isWorking && (
+              <div className={styles.working}>
+                <Spinner /> Working…
+              </div>
+            )
           )}
         </div>
       </div>
