@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { noop, omit, uniq } from 'es-toolkit';
+import { difference, noop, omit, uniq } from 'es-toolkit';
 import { isWithin } from '../../storage/paths.ts';
 import type { Environment } from '../discovery/environment.ts';
 import type { AgentSetup } from '../turn.ts';
@@ -83,17 +83,11 @@ export async function confine(
   const extras = outsideProfile(existing(extraPaths));
   const writable = uniq([...(mayWrite ? [folder] : []), scratch.temporary, cache, ...(git?.writable ?? [])]);
   const own = uniq([folder, scratch.handedOver, settings, ...writable]);
+  const given = [...own, ...extras, ...(git?.readable ?? [])];
+  const secrets = [...toolchains.credentialFiles, ...(git?.hidden ?? []), ...(standIn?.hidden ?? [])];
+  const hidden = difference(uniq([...places.personal, home, profile, scratch.scratch, ...secrets]), given);
   const found = [...places.system, ...toolchains.readable, ...gitCopy.readable].filter((path) => !isWithin(home, path));
-  const readable = uniq([...own, ...extras, ...outsideProfile(found), ...(git?.readable ?? [])]);
-  const hidden = uniq([
-    ...places.personal,
-    home,
-    profile,
-    scratch.scratch,
-    ...toolchains.credentialFiles,
-    ...(git?.hidden ?? []),
-    ...(standIn?.hidden ?? []),
-  ]).filter((path) => !readable.includes(path));
+  const readable = uniq([...given, ...difference(outsideProfile(found), hidden)]);
   const needed = withoutIdleEntries({ hidden, readable });
 
   const isExtra = (path: string): boolean =>
