@@ -1,4 +1,4 @@
-import { CloudUpload } from 'lucide-react';
+import { CloudUpload, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Feature } from '#renderer/app/feature.ts';
 import { navigate } from '#renderer/app/navigation.ts';
@@ -20,10 +20,26 @@ function UnsentLink(): ReactNode {
 }
 
 export const feature: Feature = {
-  routes: [{ path: '/unsent/:key?', component: onDemand(() => import('./unsent-screen.tsx')) }],
-  sidebar: { footer: UnsentLink },
+  routes: [
+    { path: '/unsent/:key?', component: onDemand(() => import('./unsent-screen.tsx')) },
+    { path: '/deleted', component: onDemand(() => import('./deleted-screen.tsx')) },
+  ],
+  sidebar: {
+    footer: () => (
+      <>
+        <SidebarLink href="/deleted" icon={Trash2} label="Recently deleted" />
+        <UnsentLink />
+      </>
+    ),
+  },
   Settings: onDemand(() => import('./copy-section.tsx')),
   commands: [
+    {
+      label: 'Show recently deleted',
+      icon: Trash2,
+      keywords: 'trash bin restore undo',
+      run: () => navigate('/deleted'),
+    },
     {
       label: 'Show unsent changes',
       icon: CloudUpload,

@@ -1,6 +1,7 @@
-import { Download, RotateCw, Trash2 } from 'lucide-react';
+import { Download, FilePlus, RotateCw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { TransferBar } from '#renderer/files/progress-bar.tsx';
@@ -43,6 +44,14 @@ export function UnsentRow({
   const { id: workspaceId } = useWorkspace();
   const { key, action, atomId = '', text, files, reason } = item;
   const act = useAction((work: () => Promise<unknown>) => work());
+  const retry = (): unknown => act.run(() => call('outbox.retry', { workspaceId, keys: [key] }));
+
+  async function saveAsNew(): Promise<Result<string>> {
+    const saved = await call('outbox.saveAsNew', { workspaceId, key });
+    if (saved.ok) navigate(atomRoute(saved.value));
+    return saved;
+  }
+
   return (
     <Stack
       role="group"
@@ -59,22 +68,36 @@ export function UnsentRow({
         <Muted>
           <Time at={item.queuedAt} />
         </Muted>
-        {item.canRetry && (
-          <Button
-            small
-            icon={RotateCw}
-            onClick={() => act.run(() => call('outbox.retry', { workspaceId, keys: [key] }))}
-          >
-            Retry
-          </Button>
+        {item.isQuestion ? (
+          <>
+            <Button small onClick={() => act.run(() => call('outbox.discard', { workspaceId, keys: [key] }))}>
+              Keep it
+            </Button>
+            <Button small variant="danger" onClick={retry}>
+              Delete anyway
+            </Button>
+          </>
+        ) : (
+          <>
+            {item.canSaveAsNew && !atomName && (
+              <Button small icon={FilePlus} onClick={() => act.run(saveAsNew)}>
+                Save as a new item
+              </Button>
+            )}
+            {item.canRetry && (
+              <Button small icon={RotateCw} onClick={retry}>
+                Retry
+              </Button>
+            )}
+            {text && <CopyButton text={text} label="Copy the text" />}
+            <IconButton
+              small
+              icon={Trash2}
+              label="Discard"
+              onClick={() => act.run(() => confirmDiscard(workspaceId, [item]))}
+            />
+          </>
         )}
-        {text && <CopyButton text={text} label="Copy the text" />}
-        <IconButton
-          small
-          icon={Trash2}
-          label="Discard"
-          onClick={() => act.run(() => confirmDiscard(workspaceId, [item]))}
-        />
       </Row>
       {reason && <p className={styles.reason}>{reason}</p>}
       {text && text !== atomName && <KeptText text={text} />}

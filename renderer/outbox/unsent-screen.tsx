@@ -4,39 +4,21 @@ import { type ReactNode, useState } from 'react';
 import { Link, useParams } from 'wouter';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { atomRoute } from '#renderer/atoms/model/route.ts';
-import { openReplica } from '#renderer/replica/open.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { CopyButton } from '#renderer/ui/copy-button.tsx';
 import { Card, Grow, Muted, Page, Row, Section, Stack } from '#renderer/ui/layout.tsx';
 import { EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { UnsentItem } from '#shared/outbox/unsent.ts';
 import { KeptText } from './kept-text.tsx';
-import { confirmDiscard, UnsentRow } from './unsent-row.tsx';
+import UnsentList from './unsent-list.tsx';
+import { confirmDiscard } from './unsent-row.tsx';
+import { useAtomNames } from './use-atom-names.ts';
 import { useConflicts, useOutboxCount, useUnsent } from './use-outbox.ts';
 
 const PAGE_SIZE = 100;
-
-function useAtomNames(ids: string[]): Map<string, string> {
-  const workspace = useWorkspace();
-  const { value: atoms = [] } = useLoaded(() => openReplica(workspace.id).getMany(ids), [ids.join()]);
-  return new Map(atoms.flatMap((atom) => (atom ? [[atom.id, atom.name || 'Open']] : [])));
-}
-
-function Items({ items }: { items: UnsentItem[] }): ReactNode {
-  const { key } = useParams();
-  const names = useAtomNames(items.flatMap(({ atomId }) => atomId ?? []));
-  return (
-    <Card>
-      {items.map((item) => (
-        <UnsentRow key={item.key} item={item} atomName={names.get(item.atomId ?? '')} isCurrent={item.key === key} />
-      ))}
-    </Card>
-  );
-}
 
 function Conflicts(): ReactNode {
   const { id: workspaceId } = useWorkspace();
@@ -80,7 +62,9 @@ export default function UnsentScreen(): ReactNode {
     useOutboxCount('conflicts'),
     useOutboxCount('problem'),
   ];
-  const [refused, waiting] = partition(items ?? [], ({ state }) => state === 'refused');
+  const { key: currentKey } = useParams();
+  const [questions, others] = partition(items ?? [], ({ isQuestion }) => Boolean(isQuestion));
+  const [refused, waiting] = partition(others, ({ state }) => state === 'refused');
   const retry = useAction((chosen: UnsentItem[]) =>
     call('outbox.retry', { workspaceId, keys: chosen.map(({ key }) => key) }),
   );
@@ -95,6 +79,11 @@ export default function UnsentScreen(): ReactNode {
         <EmptyState icon={CloudCheck} title="Everything is sent">
           Changes that you make offline wait here, saved on this computer, until the server has them.
         </EmptyState>
+      )}
+      {questions.length > 0 && (
+        <Section title="Delete anyway?" hint="These items stay until you decide.">
+          <UnsentList currentKey={currentKey} items={questions} />
+        </Section>
       )}
       {refused.length > 0 && (
         <Section
@@ -113,7 +102,7 @@ export default function UnsentScreen(): ReactNode {
             )
           }
         >
-          <Items items={refused} />
+          <UnsentList currentKey={currentKey} items={refused} />
         </Section>
       )}
       <Conflicts />
@@ -131,7 +120,7 @@ export default function UnsentScreen(): ReactNode {
               {problem}
             </Notice>
           )}
-          <Items items={waiting} />
+          <UnsentList currentKey={currentKey} items={waiting} />
         </Section>
       )}
       {unsent > limit && (

@@ -13,6 +13,8 @@ import type { StartEngine } from './worker.ts';
 
 /** An edit reaches the disk without its `baseCursor` sooner than wait for a busy or broken store. */
 const STAGE_PATIENCE_MS = 200;
+/** A delete waits longer, since without its `seen` only clocks can tell what was written after it. */
+const DELETE_PATIENCE_MS = 3000;
 
 /** The UI thread's end of a replica: it starts the worker, and carries messages between it and the main process. */
 export function connectReplica(workspaceId: string, signal: AbortSignal): Replica {
@@ -30,6 +32,7 @@ export function connectReplica(workspaceId: string, signal: AbortSignal): Replic
 
   function onNotice(notice: Notice): void {
     if (notice.type === 'release') void call('outbox.release', { workspaceId, keys: notice.keys });
+    if (notice.type === 'deleted') void call('outbox.noteDeleted', { workspaceId, atoms: notice.atoms });
     if (notice.type === 'status' && !isEqual(notice.status, status.getState())) {
       status.setState(notice.status, true);
       void call('replica.report', { workspaceId, status: notice.status });
@@ -75,7 +78,9 @@ export function connectReplica(workspaceId: string, signal: AbortSignal): Replic
   function edit(newEdits: NewEdit[]): Promise<Result> {
     const edits = newEdits.map((each): Edit => ({ ...each, key: crypto.randomUUID() }));
     const staging = ask((engine) => engine.stage(edits)).catch(() => edits);
-    const based = edits.some(({ base }) => base) ? Promise.race([staging, delay(STAGE_PATIENCE_MS)]) : undefined;
+    const deletes = edits.some(({ patch }) => patch.set?.deleted);
+    const patience = deletes ? DELETE_PATIENCE_MS : STAGE_PATIENCE_MS;
+    const based = deletes || edits.some(({ base }) => base) ? Promise.race([staging, delay(patience)]) : undefined;
     // Edits reach the outbox in the order in which they were made.
     const sending = Promise.all([based, lastEdit]).then(([ready = edits]) => ({
       answer: call('outbox.queue', { workspaceId, edits: ready }),

@@ -10,7 +10,8 @@ import { type SupervisorOptions, superviseStore } from './supervisor.ts';
 import { planOpened, planShared } from './sync/plan.ts';
 import { listWindow } from './view/list.ts';
 import { PendingEdits } from './view/pending-edits.ts';
-import { getDetail, getMany } from './view/view.ts';
+import { readSeenTree } from './view/seen-tree.ts';
+import { getDetail, getMany, type View } from './view/view.ts';
 
 export const TIMINGS: Timings = {
   idleMs: 45_000,
@@ -25,7 +26,7 @@ export const TIMINGS: Timings = {
 const MAX_ATOMS_TO_AWAIT = 2000;
 
 export interface Engine extends ReplicaReader {
-  /** Shows edits that are on their way to the outbox, and gives them back with their `baseCursor`. */
+  /** Shows edits that are on their way to the outbox, and gives them back with their `baseCursor` or `seen`. */
   stage(edits: Edit[]): Promise<Edit[]>;
   unstage(keys: string[]): void;
   applyPending(change: PendingChange): Promise<void>;
@@ -42,6 +43,10 @@ async function withBaseCursor(store: Store, edit: Edit): Promise<Edit> {
   const [atom] = await store.readRows([row]);
   const { name = atom?.name ?? '', content = atom?.content ?? '' } = edit.base;
   return atom && name === (atom.name ?? '') && content === (atom.content ?? '') ? { ...edit, baseCursor } : edit;
+}
+
+async function withSeen(view: View, edit: Edit): Promise<Edit> {
+  return { ...edit, seen: await readSeenTree(view, edit.patch.id) };
 }
 
 /** The replica of one workspace. It runs in a worker, and needs no window. */
@@ -94,7 +99,11 @@ export function createEngine(options: EngineOptions): Engine {
     stage(staged) {
       edits.stage(staged);
       announce();
-      return withSession(({ view }) => Promise.all(staged.map((edit) => withBaseCursor(view.store, edit))));
+      return withSession(({ view }) =>
+        Promise.all(
+          staged.map((edit) => (edit.patch.set?.deleted ? withSeen(view, edit) : withBaseCursor(view.store, edit))),
+        ),
+      );
     },
     unstage(keys) {
       edits.unstage(keys);

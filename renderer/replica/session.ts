@@ -1,6 +1,8 @@
 import { throttle } from 'es-toolkit';
 import type { Transport } from '#shared/http/transport.ts';
 import type { ReplicaStatus } from '#shared/ipc/replica.ts';
+import { type DeletedAtom, toDeletedAtom } from '#shared/outbox/deleted.ts';
+import { canWrite } from '#shared/worklyn/atom.ts';
 import type { IndexHost } from './search/index-host.ts';
 import { createIndexer, type Indexer } from './search/indexer.ts';
 import { describeStatus, takeCensus } from './status.ts';
@@ -38,6 +40,7 @@ export type Notice =
   | { type: 'status'; status: ReplicaStatus }
   | { type: 'change' }
   | { type: 'messages'; oldestAt: number }
+  | { type: 'deleted'; atoms: DeletedAtom[] }
   | { type: 'release'; keys: string[] };
 
 export interface SessionOptions extends Pick<SyncOptions, 'pause'> {
@@ -170,6 +173,10 @@ export function startSession(store: Store, options: SessionOptions): Session {
         else holdTimer ??= setTimeout(endHold, CATCH_UP_REDRAW_MS);
         const times = batch.changes.flatMap(({ atom }) => (atom?.type === 'message' ? Date.parse(atom.created) : []));
         if (times.length > 0) onNotice({ type: 'messages', oldestAt: times.reduce((a, b) => Math.min(a, b)) });
+        const atoms = batch.changes.flatMap(({ atom }) =>
+          atom?.deleted && canWrite(atom.role) ? toDeletedAtom(atom, Date.parse(atom.updated)) : [],
+        );
+        if (atoms.length > 0) onNotice({ type: 'deleted', atoms });
       }
       if (!store.isSaved) upkeep();
       publish();

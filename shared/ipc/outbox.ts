@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type DeletedItem, deletedAtomSchema } from '../outbox/deleted.ts';
 import { editSchema, type PendingChange, type PendingSnapshot, type TextVersion } from '../outbox/edit.ts';
 import { type CachedFile, type CacheUsage, fileSourceSchema, type Progress } from '../outbox/files.ts';
 import type { InboxPage, UnreadMail } from '../outbox/inbox.ts';
@@ -21,8 +22,16 @@ export const outboxMethods = {
   'outbox.release': method(withKeys).returns<Result>(),
   /** Refused items first, then the others in the order of sending. */
   'outbox.list': method(inWorkspace.extend({ limit: z.int().min(1) })).returns<UnsentItem[]>(),
+  /** The refused and held items that change this atom or point at it. */
+  'outbox.stuck': method(inWorkspace.extend({ atomId: z.string() })).returns<UnsentItem[]>(),
   'outbox.retry': method(withKeys).returns<Result>(),
   'outbox.discard': method(withKeys).returns<Result>(),
+  /** Moves a refused item's text into a new item, and gives that item's id. */
+  'outbox.saveAsNew': method(inWorkspace.extend({ key: z.string() })).returns<Result<string>>(),
+  /** Newest first. */
+  'outbox.deleted': method(inWorkspace.extend({ limit: z.int().min(1) })).returns<DeletedItem[]>(),
+  /** The feed has told of these deletes. */
+  'outbox.noteDeleted': method(inWorkspace.extend({ atoms: z.array(deletedAtomSchema) })).returns(),
   /** Newest first. */
   'outbox.history': method(inWorkspace.extend({ atomId: z.string() })).returns<TextVersion[]>(),
   'outbox.conflicts': method(inWorkspace).returns<TextVersion[]>(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { deletedAtomSchema, seenTreeSchema } from './deleted.ts';
 
 export const TEXT_FIELDS = ['name', 'content'] as const;
 export type TextField = (typeof TEXT_FIELDS)[number];
@@ -31,6 +32,10 @@ export const editSchema = z.object({
    * With it, one read of the feed checks any number of edits; without it, each costs a read of its atom.
    */
   baseCursor: z.int().min(0).optional(),
+  /** For a delete: its entry in Recently deleted. */
+  deletes: deletedAtomSchema.optional(),
+  /** For a delete: it is held if the server's tree has other text than this. */
+  seen: seenTreeSchema.optional(),
   /** Staged bytes that go up before this file atom. */
   stagedId: z.uuid().optional(),
 });

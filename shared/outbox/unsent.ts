@@ -22,5 +22,8 @@ export interface UnsentItem {
   files: { name: string; stagedId: string }[];
   reason?: string;
   canRetry: boolean;
+  /** A delete that the app held back itself. A retry means "delete anyway". */
+  isQuestion?: boolean;
+  canSaveAsNew: boolean;
   queuedAt: number;
 }

@@ -1,8 +1,9 @@
 import { TEXT_FIELDS } from '#shared/outbox/edit.ts';
 import { taskOf } from '#shared/outbox/message.ts';
 import type { UnsentItem } from '#shared/outbox/unsent.ts';
-import { type EditItem, type Item, type MessageItem, textOf } from './item.ts';
+import { type EditItem, type Item, idsNamedBy, type MessageItem, textOf } from './item.ts';
 import type { Queue } from './queue.ts';
+import { canSaveAsNew } from './save-as-new.ts';
 import { type Standing, standings } from './standing.ts';
 
 type Description = Pick<UnsentItem, 'action' | 'atomId' | 'text' | 'files'>;
@@ -53,16 +54,25 @@ function toUnsent([item, standing]: [Item, Standing]): UnsentItem {
     state: standing === 'ready' ? 'waiting' : standing,
     reason: item.refusal?.reason,
     canRetry: item.refusal !== undefined && !item.refusal.isFinal,
+    isQuestion: item.refusal?.isQuestion,
+    canSaveAsNew: canSaveAsNew(item),
     queuedAt: item.queuedAt,
   };
 }
 
+const refusedFirst = ([one]: [Item, Standing], [other]: [Item, Standing]): number =>
+  Number(!one.refusal) - Number(!other.refusal);
+
 /** Refused items first, then the others in the order of sending. */
 export function listUnsent(queue: Queue, limit: number): UnsentItem[] {
-  return [...standings(queue.items.values(), new Set())]
-    .sort(([one], [other]) => Number(!one.refusal) - Number(!other.refusal))
-    .slice(0, limit)
-    .map(toUnsent);
+  return [...standings(queue.items.values(), new Set())].sort(refusedFirst).slice(0, limit).map(toUnsent);
+}
+
+/** The refused and held items that change this atom or point at it. */
+export function listStuck(queue: Queue, atomId: string): UnsentItem[] {
+  const isStuck = ([item, standing]: [Item, Standing]): boolean =>
+    (standing === 'refused' || standing === 'held') && idsNamedBy(item).includes(atomId);
+  return [...standings(queue.items.values(), new Set()).filter(isStuck)].sort(refusedFirst).map(toUnsent);
 }
 
 /** Newest first. */

@@ -1,25 +1,31 @@
 import { mapValues } from 'es-toolkit';
-import { type EditItem, type Item, idsNamedBy, isUnsent } from './item.ts';
+import { type EditItem, type Item, idsNamedBy, isUnsent, textOf } from './item.ts';
 import type { QueueWriter } from './queue.ts';
 import type { OutboxStore } from './store.ts';
 
 /** Removes unsent items, and mends the later ones that were built on them. */
 export function discardItems({ queue, unclaim }: OutboxStore, writer: QueueWriter, keys: ReadonlySet<string>): void {
   const neverCreated = new Set<string>();
-  const inheritedBases = new Map<string, EditItem['base']>();
+  const discardedTexts = new Map<string, EditItem[]>();
 
   const mend = (item: Item): Item => {
     if (idsNamedBy(item).some((id) => neverCreated.has(id))) {
       // Sent as it is, a patch to an unseen id would create half an atom.
-      return { ...item, refusal: { reason: 'The new item that it depends on was discarded.', isFinal: true } };
+      const lacksAtom = item.kind === 'edit' && neverCreated.has(item.patch.id);
+      return {
+        ...item,
+        refusal: { reason: 'The new item that it depends on was discarded.', isFinal: true, lacksAtom },
+      };
     }
-    const inherited = item.kind === 'edit' && inheritedBases.get(item.patch.id);
-    if (!inherited || !item.base) return item;
-    const base = mapValues(item.base, (text, field) => {
-      const earlier = inherited[field];
-      delete inherited[field];
-      return earlier ?? text;
-    });
+    const discarded = item.kind === 'edit' && discardedTexts.get(item.patch.id);
+    if (!discarded || !item.base) return item;
+    // A text that was typed on from a discarded one starts where that one started.
+    const base = mapValues(item.base, (text, field) =>
+      discarded.reduceRight(
+        (start, edit) => (textOf(edit.patch, field) === start ? (edit.base?.[field] ?? start) : start),
+        text,
+      ),
+    );
     return { ...item, base };
   };
 
@@ -36,6 +42,6 @@ export function discardItems({ queue, unclaim }: OutboxStore, writer: QueueWrite
     if (item.yields && (item.refusal || !item.attempted)) unclaim(item.key);
     const { id } = item.patch;
     if (item.isNew) neverCreated.add(id);
-    inheritedBases.set(id, { ...item.base, ...inheritedBases.get(id) });
+    if (item.base) discardedTexts.set(id, [...(discardedTexts.get(id) ?? []), item]);
   }
 }

@@ -2,12 +2,23 @@ import { randomUUID } from 'node:crypto';
 import type { DraftPatch, Edit, PendingEdit, TextField } from '#shared/outbox/edit.ts';
 import { type DraftMessage, taskOf } from '#shared/outbox/message.ts';
 
+interface Refusal {
+  reason: string;
+  /** What it was meant for no longer exists, so it cannot be retried. */
+  isFinal?: boolean;
+  /** The create of its atom was discarded. */
+  lacksAtom?: boolean;
+  /** The app itself held a delete back, and asks whether it should go. */
+  isQuestion?: boolean;
+}
+
 interface Queued {
   key: string;
   seq: number;
   queuedAt: number;
-  /** `isFinal`: what it was meant for no longer exists, so it can only be copied or discarded. */
-  refusal?: { reason: string; isFinal?: boolean };
+  refusal?: Refusal;
+  /** It goes on from a refused text, so a refusal of it is no news. */
+  isAnnounced?: boolean;
 }
 
 /** Text that someone else wrote after the edit's base, as read just before a push. */
@@ -29,6 +40,8 @@ export interface EditItem extends Queued, Edit, Pick<PendingEdit, 'applied'> {
   wasRenamed?: boolean;
   /** Its atom's `src`, once that has been looked up. Empty when the atom has none. */
   src?: string;
+  /** A delete that has been a question before. */
+  wasAsked?: boolean;
 }
 
 /** Its `key` is its `Idempotency-Key`. */
@@ -62,6 +75,20 @@ export function isTransfer(item: Item): boolean {
 
 export function changesText({ base = {} }: EditItem): boolean {
   return Object.keys(base).length > 0;
+}
+
+export function isDelete({ patch }: EditItem): boolean {
+  return patch.set?.deleted === true;
+}
+
+export function isRestore({ patch }: EditItem): boolean {
+  return patch.set?.deleted === false || Boolean(patch.unset?.includes('deleted'));
+}
+
+/** All that the edit writes. A membership counts as the path `parents.ID`. */
+export function pathsOf({ patch }: EditItem): string[] {
+  const { set = {}, unset = [], join = [], leave = [] } = patch;
+  return [...Object.keys(set), ...unset, ...[...join, ...leave].map((id) => `parents.${id}`)];
 }
 
 export function stagedIdsOf(item: Item): string[] {

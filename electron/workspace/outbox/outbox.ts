@@ -12,8 +12,11 @@ import { asNewTry, type Item, isUnsent, stagedIdsOf, toPending } from './item.ts
 import { startLane } from './lane.ts';
 import { createPushStep } from './push.ts';
 import type { QueueWriter } from './queue.ts';
+import { openRecentlyDeleted, type RecentlyDeleted } from './recently-deleted.ts';
+import { canSaveAsNew, saveAsNew } from './save-as-new.ts';
 import type { Settled } from './settle.ts';
 import { type OutboxStore, openOutboxStore } from './store.ts';
+import { supersession } from './supersede.ts';
 import { createTransferStep } from './transfer.ts';
 
 export interface OutboxOptions {
@@ -29,6 +32,7 @@ export interface OutboxOptions {
 export interface Outbox {
   store: OutboxStore;
   counts: StoreApi<OutboxCounts>;
+  deleted: RecentlyDeleted;
   queue(edits: NewEdit[]): Result;
   /** Queues each group whose key has never been queued before. */
   queueOnce(groups: { key: string; edits: NewEdit[] }[]): Result;
@@ -38,6 +42,7 @@ export interface Outbox {
   /** Also ends any wait after a failure. */
   retry(keys: string[]): Result;
   discard(keys: string[]): Result;
+  saveAsNew(key: string): Result<string>;
   dismissConflict(id: number): Result;
   /** The bytes of a file atom that the server does not have yet. */
   stagedPathOf(atomId: string): string | undefined;
@@ -54,6 +59,7 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
   const { staging, cache, upload } = files;
   const store = openOutboxStore(workspace.folder);
   const { queue } = store;
+  const deleted = openRecentlyDeleted(workspace.folder, queue);
   const counts = createStore(() => count(store));
   staging.keepOnly(new Set(queue.items.values().filter(isUnsent).flatMap(stagedIdsOf)));
 
@@ -95,20 +101,32 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
     for (const lane of lanes) lane.wake();
   });
 
-  const save = (work: (writer: QueueWriter) => void): Result => {
+  const write = <Value>(work: (writer: QueueWriter) => Value): Result<Value> => {
     try {
-      queue.write(work);
-      return success();
+      return success(queue.write(work));
     } catch (thrown) {
       if ((thrown as NodeJS.ErrnoException).code !== 'ERR_SQLITE_ERROR') throw thrown;
       return failure('disk', `It could not be saved (${messageOf(thrown)}). Free some disk space, then try again.`);
     }
   };
+  const save = (work: (writer: QueueWriter) => void): Result => write((writer) => void work(writer));
+
+  const supersedeRefused = (items: Iterable<Item>): void => {
+    if (queue.tally.refused === 0) return;
+    for (const atomId of new Set([...items].flatMap((item) => (item.kind === 'edit' ? item.patch.id : [])))) {
+      const work = supersession(queue, atomId);
+      if (work) save(work);
+    }
+  };
+  queue.onChange(({ put }) => supersedeRefused(put));
+  supersedeRefused(queue.items.values());
+
   const itemsAt = (keys: string[]): Item[] => keys.flatMap((key) => queue.items.get(key) ?? []);
 
   return {
     store,
     counts,
+    deleted,
     queue: (edits) => save((writer) => enqueueEdits(store, writer, edits)),
     queueOnce: (groups) =>
       save((writer) => {
@@ -131,15 +149,26 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
       return save((writer) => {
         for (const item of itemsAt(keys)) {
           if (!item.refusal || item.refusal.isFinal) continue;
-          writer.put(item.kind === 'edit' ? asNewTry(item) : { ...item, refusal: undefined });
+          writer.put(
+            item.kind === 'edit' ? { ...asNewTry(item), isAnnounced: false } : { ...item, refusal: undefined },
+          );
         }
       });
     },
     discard: (keys) => save((writer) => discardItems(store, writer, new Set(keys))),
+    saveAsNew(key) {
+      const item = queue.items.get(key);
+      if (!item || !canSaveAsNew(item)) return failure('invalid', 'That change is no longer refused.');
+      const name = item.kind === 'edit' ? deleted.find(item.patch.id)?.name : undefined;
+      return write((writer) => saveAsNew(store, writer, item, name));
+    },
     dismissConflict: (id) => save(() => store.history.dismissConflict(id)),
     stagedPathOf(atomId) {
       return queue.editsOf(atomId).filter(isUnsent).flatMap(stagedIdsOf).map(staging.pathOf)[0];
     },
-    closed: Promise.all(lanes.map(({ ended }) => ended)).then(() => store.database.close()),
+    closed: Promise.all(lanes.map(({ ended }) => ended)).then(() => {
+      deleted.close();
+      store.database.close();
+    }),
   };
 }

@@ -12,7 +12,7 @@ import { startFiles } from '../files/start.ts';
 import { startInbox } from '../inbox/start.ts';
 import { announce } from './announce.ts';
 import { copyWorkspace } from './copy-workspace.ts';
-import { describe, listUnsent, listUnsentMessages } from './describe.ts';
+import { describe, listStuck, listUnsent, listUnsentMessages } from './describe.ts';
 import type { Item } from './item.ts';
 import { type Outbox, openOutbox } from './outbox.ts';
 
@@ -44,8 +44,8 @@ function offerCapture({ desktop, tray, ipc }: OutboxServices['platform']): void 
 
 function announceRefused(desktop: Platform['desktop'], workspaceId: string, items: Item[]): void {
   const notices = items
-    // These follow from a discard that the user has just made.
-    .filter(({ refusal }) => !refusal?.isFinal)
+    // A final refusal follows from a discard that the user has just made.
+    .filter(({ refusal, isAnnounced }) => !refusal?.isFinal && !isAnnounced)
     .map((item) => ({
       title: `Not sent: ${describe(item).action}`,
       body: item.refusal?.reason ?? '',
@@ -86,6 +86,7 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
       state.setState(({ [workspaceId]: _closed, ...others }) => others, true);
     });
     onErase(workspace, outbox.store.eraseCopies);
+    onErase(workspace, outbox.deleted.erase);
     return outbox;
   });
   startInbox({ platform, workspaces });
@@ -100,6 +101,10 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
   ipc.handle('outbox.list', ({ workspaceId, limit }) => listUnsent(outboxOf(workspaceId).store.queue, limit));
   ipc.handle('outbox.retry', ({ workspaceId, keys }) => outboxOf(workspaceId).retry(keys));
   ipc.handle('outbox.discard', ({ workspaceId, keys }) => outboxOf(workspaceId).discard(keys));
+  ipc.handle('outbox.stuck', ({ workspaceId, atomId }) => listStuck(outboxOf(workspaceId).store.queue, atomId));
+  ipc.handle('outbox.saveAsNew', ({ workspaceId, key }) => outboxOf(workspaceId).saveAsNew(key));
+  ipc.handle('outbox.deleted', ({ workspaceId, limit }) => outboxOf(workspaceId).deleted.list(limit));
+  ipc.handle('outbox.noteDeleted', ({ workspaceId, atoms }) => outboxOf(workspaceId).deleted.note(atoms));
   ipc.handle('outbox.history', ({ workspaceId, atomId }) => outboxOf(workspaceId).store.history.versionsOf(atomId));
   ipc.handle('outbox.conflicts', ({ workspaceId }) => outboxOf(workspaceId).store.history.conflicts());
   ipc.handle('outbox.dismissConflict', ({ workspaceId, id }) => outboxOf(workspaceId).dismissConflict(id));

@@ -3,8 +3,9 @@ import { type ReactNode, useEffect } from 'react';
 import { useParams } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { AttachZone } from '#renderer/files/attach-zone.tsx';
+import { UnsentHere } from '#renderer/outbox/unsent-here.tsx';
 import { LinkButton } from '#renderer/ui/button.tsx';
-import { Page } from '#renderer/ui/layout.tsx';
+import { Page, Row } from '#renderer/ui/layout.tsx';
 import { EmptyState, Loading } from '#renderer/ui/states.tsx';
 import { AtomList } from '../list/atom-list.tsx';
 import { atomIdIn } from '../model/route.ts';
@@ -18,7 +19,7 @@ import { DetailBody } from './detail-body.tsx';
 import { HeaderActions } from './header-actions.tsx';
 import { isRelation, listOf } from './relations.ts';
 
-function Missing(): ReactNode {
+function Missing({ id }: { id: string }): ReactNode {
   const state = useReplicaStatus((status) => status.state);
   const reason = {
     live: 'It was deleted, it has expired, or it is no longer shared with you.',
@@ -26,11 +27,17 @@ function Missing(): ReactNode {
     offline: 'It is not on this computer. If you can read it, it will show here once you are online.',
   }[state];
   return (
-    <Page fill title="Not found">
+    <Page title="Not found">
+      <UnsentHere atomId={id} />
       <EmptyState
         icon={FileQuestion}
         title="This item is not here"
-        action={<LinkButton href="/list/all">Browse everything</LinkButton>}
+        action={
+          <Row>
+            <LinkButton href="/list/all">Browse everything</LinkButton>
+            <LinkButton href="/deleted">Recently deleted</LinkButton>
+          </Row>
+        }
       >
         {reason}
       </EmptyState>
@@ -43,7 +50,7 @@ function AtomScreen({ id, part }: { id: string; part: string | undefined }): Rea
   const detail = useDetail(id);
   useEffect(() => void replica.prioritize(id), [replica, id]);
   if (detail === undefined) return <Loading />;
-  if (detail === null) return <Missing />;
+  if (detail === null) return <Missing id={id} />;
 
   const { atom, ancestors } = detail;
   if (isRelation(part)) {
@@ -63,6 +70,7 @@ function AtomScreen({ id, part }: { id: string; part: string | undefined }): Rea
         leading={<Breadcrumbs trail={ancestors} of={atom} />}
         actions={<HeaderActions detail={detail} isConversation={isConversation} />}
       >
+        {!isConversation && <UnsentHere atomId={id} />}
         {isConversation ? <Conversation room={atom} /> : <DetailBody detail={detail} />}
       </Page>
     </AttachZone>

@@ -1,4 +1,5 @@
 import type { NewEdit, Replica } from '#renderer/replica/api.ts';
+import { toDeletedAtom } from '#shared/outbox/deleted.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { isDone } from '../model/status.ts';
 import { titleOf } from '../model/title.ts';
@@ -24,6 +25,7 @@ export function toggleDone(replica: Replica, task: Atom): Promise<void> {
 
 export function deleteAtom(replica: Replica, atom: Atom): Promise<void> {
   const edits = both(atom, setting('deleted', true), setting('deleted', false));
+  edits.edit.deletes = toDeletedAtom(atom, Date.now());
   return saveUndoable(replica, { ...edits, summary: `Deleted ${quoted(atom)}` });
 }
 

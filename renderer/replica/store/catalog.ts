@@ -1,7 +1,7 @@
 import { sumBy } from 'es-toolkit';
+import { hashText } from '#shared/hash-text.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { copyRows, lowerBound, pickRows, withRoomFor } from './columns.ts';
-import { hashText } from './key.ts';
 import { Link, type LinkColumns, type LinkKind, Links } from './links.ts';
 import { dueKeyOf, nameKeyOf } from './sort-keys.ts';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Catalog } from '#renderer/replica/store/catalog.ts';
-import { hashText } from '#renderer/replica/store/key.ts';
 import { Link } from '#renderer/replica/store/links.ts';
+import { hashText } from '#shared/hash-text.ts';
 
 const TIME = '2024-01-01T00:00:00.000Z';
 const id = fc.constantFrom(...'abcdefgh');

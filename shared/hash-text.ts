@@ -1,4 +1,4 @@
-/** A 53-bit hash. It stands for an id in memory, where a million strings would cost ten times as much. */
+/** A 53-bit hash. It stands for an id or a text where keeping the strings would cost ten times as much. */
 export function hashText(text: string, seed: number): number {
   let low = seed ^ 0x811c9dc5;
   let high = Math.imul(seed, 0x27d4eb2f) + text.length;
