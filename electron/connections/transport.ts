@@ -1,3 +1,4 @@
+import { honouringRetryAfter, kindOf } from '#shared/http/retry-after.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import type { Fetch } from '../services.ts';
 import { isInTheClear } from './address.ts';
@@ -29,8 +30,9 @@ export function createTransport(fetch: Fetch, endpoint: () => Endpoint | Promise
     if (!path.startsWith('/')) throw new Error('a path must start with a slash');
     const headers = { ...Object.fromEntries(new Headers(init.headers)), ...credentials };
     let url = new URL(base + path);
+    const kind = kindOf(JSON.stringify([base, credentials]), init.method ?? 'GET', path);
     for (let redirects = 0; ; redirects++) {
-      const response = await fetch(url.href, { ...init, headers, redirect: 'manual' });
+      const response = await honouringRetryAfter(kind, () => fetch(url.href, { ...init, headers, redirect: 'manual' }));
       const next = init.redirect !== 'manual' && safeRedirect(response, url, init.method ?? 'GET');
       if (!next || redirects === MAX_REDIRECTS) return response;
       url = next;

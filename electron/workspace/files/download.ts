@@ -1,4 +1,5 @@
 import { type CallResult, offline } from '#shared/http/call.ts';
+import { honouringRetryAfter } from '#shared/http/retry-after.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import type { FileSource, Progress } from '#shared/outbox/files.ts';
 import { success } from '#shared/result.ts';
@@ -27,7 +28,9 @@ export async function downloadFile(
   const request = new AbortController();
   const watchdog = setTimeout(() => request.abort(new Error('the file store went silent')), TRANSFER_IDLE_MS);
   try {
-    const response = await fetch(link.value, { signal: AbortSignal.any([signal, request.signal]) });
+    const response = await honouringRetryAfter(`${new URL(link.value).origin} download`, () =>
+      fetch(link.value, { signal: AbortSignal.any([signal, request.signal]) }),
+    );
     if (!response.ok) return offline(`the file store answered with status ${response.status}`);
     const total = Number(response.headers.get('content-length')) || undefined;
     async function* watched(): AsyncGenerator<Uint8Array> {

@@ -4,6 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { getCACertificates } from 'node:tls';
 import { type CallResult, offline } from '#shared/http/call.ts';
+import { noteRetryAfter, reasonToWait } from '#shared/http/retry-after.ts';
 import type { Progress } from '#shared/outbox/files.ts';
 import { failure, success } from '#shared/result.ts';
 
@@ -46,6 +47,9 @@ export async function putFile(
   proxyRule: string,
   onProgress: (progress: Progress) => void,
 ): Promise<CallResult<undefined>> {
+  const kind = `${new URL(url).origin} upload`;
+  const reason = reasonToWait(kind);
+  if (reason) return failure('offline', reason);
   const { size: total } = await stat(path);
   const isSecure = new URL(url).protocol === 'https:';
   const agent = agentFor(isSecure, proxyRule);
@@ -60,7 +64,10 @@ export async function putFile(
   const bytes = createReadStream(path);
   try {
     return await new Promise((resolve) => {
-      request.on('response', ({ statusCode = 0 }) => resolve(outcomeOf(statusCode)));
+      request.on('response', ({ statusCode = 0, headers }) => {
+        if (statusCode >= 400) noteRetryAfter(kind, headers['retry-after'], headers.date);
+        resolve(outcomeOf(statusCode));
+      });
       request.on('timeout', () => resolve(offline('the file store went silent')));
       request.on('error', (error) => resolve(offline(error)));
       bytes.on('error', (error) => resolve(failure('disk', `The file cannot be read (${error.message}).`)));
