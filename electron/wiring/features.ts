@@ -10,6 +10,7 @@ import { serveDrafts } from '../workspace/drafts/serve.ts';
 import { serveDueNotices } from '../workspace/due-notices.ts';
 import { fileAnswers } from '../workspace/file-answers.ts';
 import { startOutbox } from '../workspace/outbox/start.ts';
+import { serveLostItems } from '../workspace/replica/lost-items.ts';
 import { startReplica } from '../workspace/replica/start.ts';
 
 interface Started {
@@ -32,7 +33,8 @@ export function startFeatures({ platform, connections, agents, errands }: Starte
   const { workspaces } = connections;
   addBasicChecks(platform, workspaces);
   const outbox = startOutbox({ platform, workspaces });
-  startReplica({ platform, workspaces });
+  const lost = serveLostItems({ ipc: platform.ipc, workspaces, outbox });
+  startReplica({ platform, workspaces, lost });
   const irene = startIrene(platform, ireneAgentsOf(platform, connections, options));
   fileAnswers({ workspaces, agents, errands, irene, outbox });
   serveDueNotices(platform, workspaces);

@@ -5,6 +5,7 @@ import type { Command } from '../platform/command-line/socket.ts';
 import { addBasicChecks } from '../platform/diagnostics.ts';
 import type { Shell } from '../platform/shell.ts';
 import { startOutboxForExport } from '../workspace/outbox/export.ts';
+import { serveLostItems } from '../workspace/replica/lost-items.ts';
 import { startReplica } from '../workspace/replica/start.ts';
 import { agentsOf } from './agents.ts';
 import { ireneAgentsOf } from './features.ts';
@@ -22,7 +23,7 @@ export function startForCommand(platform: Shell, options: LaunchOptions, command
   const { workspaces } = connections;
   if (command.name === 'export') {
     startOutboxForExport({ platform, workspaces });
-    startReplica({ platform, workspaces });
+    startReplica({ platform, workspaces, lost: serveLostItems({ ipc: platform.ipc, workspaces }) });
     platform.openReplicaOnly();
     return;
   }

@@ -12,6 +12,7 @@ const ORDER = [
   'handoff',
   'files',
   'outbox',
+  'offline-copy',
   'settings',
 ];
 

@@ -1,8 +1,7 @@
 import { sumBy } from 'es-toolkit';
-import { dueDateOf } from '#renderer/atoms/model/due.ts';
 import type { ThreadMessage } from '#renderer/atoms/model/thread.ts';
 import { titleOf } from '#renderer/atoms/model/title.ts';
-import type { Atom } from '#shared/worklyn/atom.ts';
+import { type Atom, dueDateOf } from '#shared/worklyn/atom.ts';
 import { MAX_PROMPT_CHARACTERS } from '#shared/worklyn/errand.ts';
 
 /** Leaves the user room to add their own words. */

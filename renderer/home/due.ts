@@ -1,7 +1,6 @@
 import { debounce } from 'es-toolkit/compat';
 import { useEffect } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { dueDateOf } from '#renderer/atoms/model/due.ts';
 import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { DONE_STATUSES } from '#renderer/atoms/model/status.ts';
 import { titleOf } from '#renderer/atoms/model/title.ts';
@@ -9,6 +8,7 @@ import { useReplica, useReplicaStatus } from '#renderer/atoms/use-replica.ts';
 import { useToday } from '#renderer/atoms/use-today.ts';
 import type { CalendarDay, ListQuery } from '#renderer/replica/api.ts';
 import { call, onEvent } from '#shared/ipc/client.ts';
+import { dueDateOf } from '#shared/worklyn/atom.ts';
 
 const MOST_ANNOUNCED = 100;
 const QUIET_MS = 1500;

@@ -99,6 +99,8 @@ export interface ReplicaReader {
   prepareSearch(): Promise<void>;
   /** The user opened this atom: it, its children and its members are read ahead of the background crawl. */
   prioritize(id: string): Promise<void>;
+  /** Begins to read everything from the server again. What is held stays browsable. */
+  readAgain(): Promise<Result>;
 }
 
 export type NewEdit = Omit<Edit, 'key' | 'baseCursor'>;

@@ -42,7 +42,13 @@ export function connectReplica(workspaceId: string, signal: AbortSignal): Replic
 
   const starting = Promise.all([call('replica.open', { workspaceId }), call('outbox.pending', { workspaceId })]).then(
     ([{ userId }, pending]): Promise<Engine> =>
-      wrap<StartEngine>(worker)(workspaceId, userId, pending, proxy(onNotice)),
+      wrap<StartEngine>(worker)(
+        workspaceId,
+        userId,
+        pending,
+        proxy(onNotice),
+        proxy((items, isLast) => call('lost.keep', { workspaceId, items, isLast })),
+      ),
   );
   const ask = <Value>(question: (engine: Engine) => Value | Promise<Value>): Promise<Value> => starting.then(question);
 
@@ -103,6 +109,7 @@ export function connectReplica(workspaceId: string, signal: AbortSignal): Replic
     search: (query) => ask((engine) => engine.search(query)),
     prepareSearch: () => ask((engine) => engine.prepareSearch()),
     prioritize: (id) => ask((engine) => engine.prioritize(id)),
+    readAgain: () => ask((engine) => engine.readAgain()),
     getStatus: status.getState,
     onStatus: status.subscribe,
     onChange: (listener) => listen(({ type }) => type === 'change' && listener()),

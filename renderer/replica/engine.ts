@@ -114,6 +114,7 @@ export function createEngine(options: EngineOptions): Engine {
       announce();
       return withSession(({ releaser }) => releaser.update());
     },
+    readAgain: () => withSession(({ sync }) => sync.readAgain()),
     reconnect: () => withSession(({ sync }) => sync.reconnect()),
     exportAtoms(write) {
       let tries = 0;

@@ -43,7 +43,7 @@ export type Notice =
   | { type: 'deleted'; atoms: DeletedAtom[] }
   | { type: 'release'; keys: string[] };
 
-export interface SessionOptions extends Pick<SyncOptions, 'pause'> {
+export interface SessionOptions extends Pick<SyncOptions, 'pause' | 'keepLost'> {
   userId: string;
   transport: Transport;
   indexHost: IndexHost;
@@ -161,6 +161,7 @@ export function startSession(store: Store, options: SessionOptions): Session {
     ...options,
     store,
     isMadeHere: (id) => edits.creates(id),
+    appliedEdits: () => edits.applied(),
     onAtHead: releaser.onAtHead,
     onCaughtUp() {
       if (holdTimer) endHold();

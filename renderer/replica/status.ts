@@ -32,6 +32,7 @@ export function describeStatus(store: Store, sync: Sync, { atoms }: Census): Rep
     cursor,
     hasOwnAtoms: cursor !== null && !isReadingOwn(store.jobs),
     isSearchable: store.progress.indexedAt >= 0,
+    isRereading: store.progress.reread !== undefined,
     jobsLeft: store.jobs.size,
     setAside: store.progress.setAside.length,
     ...(problem && { problem: problem.error, offlineSince: store.progress.heardAt }),

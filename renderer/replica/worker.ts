@@ -1,7 +1,7 @@
 import { expose, proxy } from 'comlink';
 import { relayTransport } from '#shared/http/relay.ts';
 import type { PendingSnapshot } from '#shared/outbox/edit.ts';
-import { createEngine, type Engine, TIMINGS } from './engine.ts';
+import { createEngine, type Engine, type EngineOptions, TIMINGS } from './engine.ts';
 import { storageNameOf } from './names.ts';
 import { workerIndexHost } from './search/index-host.ts';
 import type { Notice } from './session.ts';
@@ -12,6 +12,7 @@ function start(
   userId: string,
   pending: PendingSnapshot,
   onNotice: (notice: Notice) => void,
+  keepLost: EngineOptions['keepLost'],
 ): Engine {
   const name = storageNameOf(workspaceId);
   return proxy(
@@ -19,6 +20,7 @@ function start(
       userId,
       pending,
       onNotice,
+      keepLost,
       databaseName: name,
       indexHost: workerIndexHost(name),
       transport: relayTransport(workspaceId),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkJson } from '../parse-json.ts';
 import { type Failure, failure, messageOf, type Result, success } from '../result.ts';
 import { DEFAULT_TIMEOUT_MS, MAX_RESPONSE_BYTES } from './limits.ts';
 import { type Query, type Transport, withQuery } from './transport.ts';
@@ -96,7 +97,7 @@ export async function callJson<Value>(
   if (!response.ok) return readFailure(response);
   const body = await readJson(response);
   if (!body.ok) return body;
-  const parsed = schema.safeParse(body.value);
+  const parsed = checkJson(body.value, schema);
   if (parsed.success) return success(parsed.data);
   return failure('malformed', `The server's answer does not fit its contract: ${z.prettifyError(parsed.error)}`);
 }

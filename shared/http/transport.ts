@@ -5,7 +5,7 @@ export type Query = Record<string, string | number | boolean | undefined>;
 
 /** A template tag that keeps each value one path segment: route`/atoms/${id}`. */
 export function route(parts: TemplateStringsArray, ...values: string[]): string {
-  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+  return String.raw({ raw: parts }, ...values.map((value) => encodeURIComponent(value.toWellFormed())));
 }
 
 export function withQuery(path: string, query: Query = {}): string {

@@ -10,6 +10,8 @@ const replicaStatusSchema = z.object({
   hasOwnAtoms: z.boolean(),
   /** The search index has taken them all in. */
   isSearchable: z.boolean(),
+  /** Everything is being read again, and has yet to be compared with what was held. */
+  isRereading: z.boolean(),
   /** Listings still to be read. */
   jobsLeft: z.int(),
   /** While offline: when the server was last heard, in ms. Absent if it never was. */
@@ -27,6 +29,7 @@ export const OPENING_STATUS: ReplicaStatus = {
   cursor: null,
   hasOwnAtoms: false,
   isSearchable: false,
+  isRereading: false,
   jobsLeft: 0,
   setAside: 0,
 };

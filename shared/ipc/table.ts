@@ -4,6 +4,7 @@ import { type DraftsEvents, draftsMethods } from './drafts.ts';
 import { type ErrandsEvents, type ErrandsStates, errandsMethods } from './errands.ts';
 import { homeMethods } from './home.ts';
 import { type IreneEvents, type IreneStates, ireneMethods } from './irene.ts';
+import { type LostStates, lostMethods } from './lost.ts';
 import { type OutboxEvents, type OutboxStates, outboxMethods } from './outbox.ts';
 import { type ReplicaEvents, type ReplicaStates, replicaMethods } from './replica.ts';
 import { type WorkspacesStates, workspacesMethods } from './workspaces.ts';
@@ -14,6 +15,7 @@ export const methods = {
   ...workspacesMethods,
   ...errandsMethods,
   ...replicaMethods,
+  ...lostMethods,
   ...ireneMethods,
   ...outboxMethods,
   ...homeMethods,
@@ -24,7 +26,13 @@ export const methods = {
 export type Events = AppEvents & ErrandsEvents & ReplicaEvents & IreneEvents & OutboxEvents & DraftsEvents;
 
 /** Small values that the main process owns and the renderer mirrors. Each is sent whole when it changes. */
-export type States = AppStates & WorkspacesStates & ErrandsStates & ReplicaStates & IreneStates & OutboxStates;
+export type States = AppStates &
+  WorkspacesStates &
+  ErrandsStates &
+  ReplicaStates &
+  LostStates &
+  IreneStates &
+  OutboxStates;
 
 export type MethodName = keyof typeof methods;
 export type MethodInput<Name extends MethodName> = z.input<(typeof methods)[Name]['input']>;

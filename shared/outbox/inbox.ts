@@ -30,7 +30,7 @@ export function senderOf({ from, name, email }: InboxMessage): string {
 export function summarize(message: InboxMessage): UnreadMail {
   const { id, created, subject, text, file } = message;
   const summary = (subject || text || file?.name || '').slice(0, 140);
-  return { id, created, sender: senderOf(message), summary, route: `/inbox/${encodeURIComponent(id)}` };
+  return { id, created, sender: senderOf(message), summary, route: `/inbox/${encodeURIComponent(id.toWellFormed())}` };
 }
 
 /** A reply joins the message's task, and goes to its sender when that is someone outside. */

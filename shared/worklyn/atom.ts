@@ -1,4 +1,4 @@
-import { isPlainObject } from 'es-toolkit';
+import { isNull, isPlainObject, omitBy, remove } from 'es-toolkit';
 import { z } from 'zod';
 
 // biome-ignore format: a list of words reads best filled
@@ -46,9 +46,19 @@ const isText = (value: unknown): value is string => typeof value === 'string';
 const isTextOrAbsent = (value: unknown): boolean => value === undefined || isText(value);
 const isTime = (value: unknown): boolean => isText(value) && !Number.isNaN(Date.parse(value));
 
-/** Checks in place, where an object schema would copy each of a first sync's atoms. */
+function dropNulls(fields: Record<string, unknown>): void {
+  for (const name in fields) if (fields[name] === null) delete fields[name];
+}
+
+/**
+ * Checks in place, where an object schema would copy each of a first sync's atoms. Null is absent, so it is deleted
+ * from the fields, references and memberships. What `metadata` holds is its writer's, and is kept as written.
+ */
 export function isAtom(value: unknown): value is Atom {
   if (!isPlainObject(value)) return false;
+  dropNulls(value);
+  if (isPlainObject(value.refs)) dropNulls(value.refs);
+  if (Array.isArray(value.parents)) remove(value.parents, isNull);
   const { id, parents, refs, deleted, expiresAt, metadata } = value;
   return (
     isText(id) &&
@@ -79,6 +89,11 @@ export const dueDateSchema = z.object({
   minute: z.int().optional(),
 });
 export type DueDate = z.infer<typeof dueDateSchema>;
+
+export function dueDateOf({ metadata }: Pick<Atom, 'metadata'>): DueDate | undefined {
+  const due = metadata?.dueDate;
+  return isPlainObject(due) ? dueDateSchema.safeParse(omitBy(due, isNull)).data : undefined;
+}
 
 /** Whoever may write may also share. */
 export function canWrite(role: string | undefined): boolean {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type CallResult, callJson } from '../http/call.ts';
 import { route, type Transport } from '../http/transport.ts';
+import { fittingEntries } from '../parse-json.ts';
 import {
   type Directory,
   type DirectoryListing,
@@ -15,9 +16,11 @@ import {
   errandRunSchema,
 } from './errand.ts';
 
-const agentsSchema = z.object({ agents: z.array(errandAgentSchema).default([]) }).transform(({ agents }) => agents);
+const agentsSchema = z
+  .object({ agents: fittingEntries(errandAgentSchema).default([]) })
+  .transform(({ agents }) => agents);
 const devicesSchema = z
-  .object({ devices: z.array(errandDeviceSchema).default([]) })
+  .object({ devices: fittingEntries(errandDeviceSchema).default([]) })
   .transform(({ devices }) => devices);
 
 /** It has no idempotency key: after an `offline` failure the run may exist, so never retry it unasked. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fittingEntries } from '../parse-json.ts';
 
 export const MESSAGE_LIMITS = {
   recipients: 50,
@@ -63,9 +64,9 @@ export const messageAnswerSchema = z.object({
   id: z.string(),
   link: z.string(),
   /** For a message classed `remember`, best first. */
-  results: z
-    .array(z.object({ id: z.string(), name: z.string().optional(), snippet: z.string(), score: z.number() }))
-    .optional(),
+  results: fittingEntries(
+    z.object({ id: z.string(), name: z.string().optional(), snippet: z.string().default(''), score: z.number() }),
+  ).optional(),
 });
 export type MessageAnswer = z.infer<typeof messageAnswerSchema>;
 
@@ -86,8 +87,11 @@ const inboxMessageSchema = z.looseObject({
   name: textOrNull,
   email: textOrNull,
   subject: textOrNull,
-  task: z.object({ id: z.string(), name: z.string() }).nullable().default(null),
-  text: z.string(),
+  task: z
+    .object({ id: z.string(), name: z.string().default('') })
+    .nullable()
+    .default(null),
+  text: z.string().default(''),
   /** Like `file.url`, it answers a link when asked with the account's credentials: see `readLinkAt`. */
   htmlUrl: textOrNull,
   file: z
@@ -98,7 +102,7 @@ const inboxMessageSchema = z.looseObject({
 export type InboxMessage = z.infer<typeof inboxMessageSchema>;
 
 export const inboxSchema = z.object({
-  messages: z.array(inboxMessageSchema),
+  messages: fittingEntries(inboxMessageSchema),
   before: z.string().optional(),
   more: z.boolean(),
 });

@@ -1,8 +1,9 @@
+import { isNil } from 'es-toolkit';
 import { z } from 'zod';
 import { type CallResult, callJson } from '../http/call.ts';
 import { readEventStream, type StreamOptions } from '../http/event-stream.ts';
 import type { Transport } from '../http/transport.ts';
-import { parseJson } from '../parse-json.ts';
+import { checkJson, parseJson } from '../parse-json.ts';
 import { success } from '../result.ts';
 import { type Atom, atomSchema, isAtom } from './atom.ts';
 import type { Patch } from './patch.ts';
@@ -18,7 +19,7 @@ export interface Change {
 
 function isChange(value: unknown): value is Change {
   const { cursor, atom, gone } = (value ?? {}) as Record<string, unknown>;
-  return Number.isSafeInteger(cursor) && (atom === undefined ? typeof gone === 'string' : isAtom(atom));
+  return Number.isSafeInteger(cursor) && (isNil(atom) ? typeof gone === 'string' : isAtom(atom));
 }
 
 const pullSchema = z
@@ -84,7 +85,12 @@ export function followChanges(
 const pushAnswerSchema = z.discriminatedUnion('status', [
   z.object({ opId: z.string(), status: z.literal('applied'), atom: atomSchema, cursor: cursorSchema }),
   z.object({ opId: z.string(), status: z.literal('renamed'), was: z.string(), atom: atomSchema }),
-  z.object({ opId: z.string(), status: z.literal('refused'), code: z.string(), message: z.string() }),
+  z.object({
+    opId: z.string(),
+    status: z.literal('refused'),
+    code: z.string().default('refused'),
+    message: z.string().default('The server refused it, and gave no reason.'),
+  }),
 ]);
 export type PushAnswer = z.infer<typeof pushAnswerSchema>;
 
@@ -94,6 +100,20 @@ export interface PushRequest {
   device?: string;
 }
 
+const appliedSchema = z.object({ status: z.literal('applied'), cursor: cursorSchema });
+
+/** An odd answer concerns only its own patch. */
+function readAnswer(entry: unknown, { opId, id, type }: Patch): PushAnswer {
+  const answer = checkJson(entry, pushAnswerSchema).data;
+  if (answer) return answer;
+  const applied = appliedSchema.safeParse(entry).data;
+  const now = new Date().toISOString();
+  // With no more of the atom than the contract answers to a writer who cannot read it.
+  if (applied) return { ...applied, opId, atom: { id, type, created: now, updated: now } };
+  // Nothing is known of this patch, so it is sent again under the same `opId`, as after `busy`.
+  return { opId, status: 'refused', code: 'busy', message: 'The server’s answer cannot be read.' };
+}
+
 /** On success there is exactly one answer for each patch, in order. */
 export function pushPatches(
   transport: Transport,
@@ -101,8 +121,9 @@ export function pushPatches(
   signal?: AbortSignal,
 ): Promise<CallResult<PushAnswer[]>> {
   const schema = z
-    .array(pushAnswerSchema)
+    .array(z.unknown())
     .length(push.patches.length)
+    .transform((entries) => push.patches.map((patch, at) => readAnswer(entries[at], patch)))
     .refine((answers) => answers.every(({ opId }, at) => opId === push.patches[at]?.opId), 'Answers to other patches');
   return callJson(transport, '/sync', schema, { method: 'POST', json: push, signal });
 }

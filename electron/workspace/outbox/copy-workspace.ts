@@ -6,6 +6,7 @@ import type { DraftPatch } from '#shared/outbox/edit.ts';
 import { type Result, success } from '#shared/result.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { listAtoms, MAX_PAGE_SIZE } from '#shared/worklyn/atoms-client.ts';
+import { parentsFirst } from '#shared/worklyn/parents-first.ts';
 import type { WorkspaceFiles } from '../files/workspace-files.ts';
 import type { NewEdit } from './enqueue.ts';
 import { mapIds } from './item.ts';
@@ -31,13 +32,6 @@ async function readOwnAtoms(transport: Transport): Promise<Result<Map<string, At
     if (!page.value.more) return success(atoms);
     after = page.value.after;
   }
-}
-
-function parentsFirst(atoms: Map<string, Atom>): Atom[] {
-  const children = Map.groupBy(atoms.values(), ({ parent = '' }) => (atoms.has(parent) ? parent : undefined));
-  const ordered = [...(children.get(undefined) ?? [])];
-  for (const { id } of ordered) for (const child of children.get(id) ?? []) ordered.push(child);
-  return ordered;
 }
 
 function creation(atom: Atom, atoms: Map<string, Atom>): DraftPatch {

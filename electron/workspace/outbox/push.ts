@@ -6,7 +6,7 @@ import { type EditItem, isTransfer } from './item.ts';
 import { findRivals } from './keep-both.ts';
 import type { LaneOptions, StepOutcome } from './lane.ts';
 import type { Queue } from './queue.ts';
-import { readAtoms } from './read-atoms.ts';
+import { readAtoms, UNREADABLE } from './read-atoms.ts';
 import { afterLookUp, toLookUp } from './renamed.ts';
 import { createServerTextReader, type ServerText } from './server-text.ts';
 import { type Settled, settle } from './settle.ts';
@@ -50,6 +50,7 @@ function markAttempted(queue: Queue, batch: EditItem[], texts: Map<string, Serve
     .filter(queue.isCurrent)
     .map((item): EditItem => {
       const text = texts.get(item.key);
+      if (text === 'unreadable' && !item.attempted) return { ...item, refusal: UNREADABLE };
       if (text === 'missing' && !item.attempted) {
         return { ...item, refusal: { reason: 'It was deleted elsewhere, or is no longer shared with you.' } };
       }

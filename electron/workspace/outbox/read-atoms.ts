@@ -8,18 +8,27 @@ import type { EditItem } from './item.ts';
 
 export const READS_AT_ONCE = 4;
 
+export type ReadAtom = Atom | 'missing' | 'unreadable';
+
+/** One odd atom holds back only its own edits. */
+export const UNREADABLE = {
+  reason: 'The server’s copy of this item is malformed, so this change could overwrite something.',
+};
+
 /** The atom of each edit as the server holds it now, by the edit's key. */
 export async function readAtoms(
   edits: EditItem[],
   transport: Transport,
   signal: AbortSignal,
-): Promise<CallResult<Map<string, Atom | 'missing'>>> {
-  const atoms = new Map<string, Atom | 'missing'>();
+): Promise<CallResult<Map<string, ReadAtom>>> {
+  const atoms = new Map<string, ReadAtom>();
   for (const group of chunk(edits, READS_AT_ONCE)) {
     const reads = group.map(async ({ key, patch }) => ({ key, atom: await getAtom(transport, patch.id, signal) }));
     for (const { key, atom } of await Promise.all(reads)) {
-      if (!atom.ok && isTemporary(atom)) return atom;
-      atoms.set(key, atom.ok ? atom.value : 'missing');
+      if (atom.ok) atoms.set(key, atom.value);
+      else if (atom.code === 'malformed') atoms.set(key, 'unreadable');
+      else if (isTemporary(atom)) return atom;
+      else atoms.set(key, 'missing');
     }
   }
   return success(atoms);

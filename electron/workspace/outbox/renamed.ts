@@ -4,6 +4,7 @@ import { type DraftPatch, TEXT_FIELDS } from '#shared/outbox/edit.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { asNewTry, createdSrc, type EditItem, isUnsent, textOf } from './item.ts';
 import type { Queue } from './queue.ts';
+import { type ReadAtom, UNREADABLE } from './read-atoms.ts';
 
 const valueAt = (atom: Atom, path: string): unknown => get(atom, path.split('.'));
 
@@ -40,7 +41,8 @@ export function toLookUp(batch: EditItem[], queue: Queue): EditItem[] {
   return edits.filter(({ yields, wasRenamed, seq }) => (yields ? wasRenamed : first && first.seq < seq));
 }
 
-export function afterLookUp(item: EditItem, atom: Atom | 'missing' = 'missing'): EditItem {
+export function afterLookUp(item: EditItem, atom: ReadAtom = 'missing'): EditItem {
+  if (atom === 'unreadable') return { ...item, refusal: UNREADABLE };
   if (atom === 'missing') return { ...item, src: '' };
   const set = item.yields && pickBy(item.patch.set ?? {}, (_value, path) => valueAt(atom, path) === undefined);
   return { ...item, src: atom.src ?? '', patch: { ...item.patch, ...(set && { set }) } };

@@ -5,10 +5,10 @@ import type { Atom } from '#shared/worklyn/atom.ts';
 import { type Pull, type PushAnswer, pullChanges } from '#shared/worklyn/sync-client.ts';
 import { changesText, type EditItem, isUnsent } from './item.ts';
 import type { Queue } from './queue.ts';
-import { READS_AT_ONCE, readAtoms } from './read-atoms.ts';
+import { READS_AT_ONCE, type ReadAtom, readAtoms } from './read-atoms.ts';
 
 /** What the server holds now, against an edit's base. */
-export type ServerText = Atom | 'unchanged' | 'missing';
+export type ServerText = ReadAtom | 'unchanged';
 
 export interface ServerTextReader {
   /** By the key of each text edit in `batch`. */

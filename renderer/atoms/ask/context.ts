@@ -1,6 +1,5 @@
 import type { Replica } from '#renderer/replica/api.ts';
-import type { Atom } from '#shared/worklyn/atom.ts';
-import { dueDateOf } from '../model/due.ts';
+import { type Atom, dueDateOf } from '#shared/worklyn/atom.ts';
 import { readThread } from '../model/thread.ts';
 import { titleOf } from '../model/title.ts';
 

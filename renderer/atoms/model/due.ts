@@ -1,13 +1,9 @@
 import type { CalendarDay } from '#renderer/replica/api.ts';
 import { formatDate } from '#renderer/ui/format.ts';
-import { type Atom, type DueDate, dueDateSchema } from '#shared/worklyn/atom.ts';
+import type { DueDate } from '#shared/worklyn/atom.ts';
 
 const DAY_MS = 86_400_000;
 const NEAR_DAYS = ['Yesterday', 'Today', 'Tomorrow'];
-
-export function dueDateOf({ metadata }: Atom): DueDate | undefined {
-  return metadata?.dueDate ? dueDateSchema.safeParse(metadata.dueDate).data : undefined;
-}
 
 export function dayOf(date: Date): CalendarDay {
   return { year: date.getFullYear(), month: date.getMonth() + 1, day: date.getDate() };

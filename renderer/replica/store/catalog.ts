@@ -17,6 +17,8 @@ export const Flag = {
   doubted: 16,
   /** Its text is no longer on disk. */
   wiped: 32,
+  /** It was held when a full read began. Its text stays on disk until it has been compared with the server's. */
+  baseline: 64,
 } as const;
 
 const NO_ROWS = {

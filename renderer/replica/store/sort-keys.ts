@@ -1,4 +1,4 @@
-import { type Atom, type DueDate, dueDateSchema } from '#shared/worklyn/atom.ts';
+import { type Atom, type DueDate, dueDateOf } from '#shared/worklyn/atom.ts';
 import { fold } from '../search/fold.ts';
 
 const NAME_KEY_CHARACTERS = 64;
@@ -9,8 +9,8 @@ export function dueKey({ year, month, day, hour = 24, minute = 0 }: DueDate): nu
 }
 
 /** 0 when there is no due date. */
-export function dueKeyOf({ metadata }: Atom): number {
-  const due = metadata?.dueDate ? dueDateSchema.safeParse(metadata.dueDate).data : undefined;
+export function dueKeyOf(atom: Atom): number {
+  const due = dueDateOf(atom);
   return due ? dueKey(due) : 0;
 }
 

@@ -98,7 +98,7 @@ export class Store {
 
   /** Frees the space of a retired row. */
   wipe(row: number): void {
-    if (this.catalog.has(row, Flag.wiped)) return;
+    if (this.catalog.has(row, Flag.wiped) || this.catalog.has(row, Flag.baseline)) return;
     this.setFlag(row, Flag.wiped, true);
     if (row < this.#firstNewRow) this.#serialsToWipe.push(this.catalog.rows.serial[row]!);
   }

@@ -40,6 +40,11 @@ export async function withdraw(context: SyncContext, id: string, reason: 'delete
   if (root < 0 || removed.some((row) => !catalog.has(row, Flag.own))) spoilPages(context);
   touch(context, key);
   dropJobsOf(store, id);
+  // What someone has deleted on purpose is not lost.
+  for (const row of reason === 'deleted' ? certain : []) {
+    for (const version of catalog.links.all(catalog.rows.key[row]!, Link.self))
+      store.setFlag(version, Flag.baseline, false);
+  }
   for (const row of removed) {
     touch(context, catalog.rows.key[row]!);
     store.remove(row);

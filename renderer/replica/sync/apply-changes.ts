@@ -5,6 +5,7 @@ import { Flag } from '../store/catalog.ts';
 import type { Store } from '../store/store.ts';
 import { doubtBelow, withdraw } from './access.ts';
 import { isOwn, keep, type SyncContext, setAside, spoilPages, touch, withoutSecret } from './context.ts';
+import { rememberChanges } from './history.ts';
 import { planShared, planTree } from './plan.ts';
 
 export interface ChangeBatch {
@@ -77,6 +78,7 @@ export function applyChanges(
       if (atom?.deleted) progress.knownUntil = Math.max(progress.knownUntil, Date.parse(atom.created));
     }
     setAside(context, malformed);
+    rememberChanges(progress, changes);
     progress.cursor = cursor;
   });
 }

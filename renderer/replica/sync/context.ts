@@ -1,5 +1,7 @@
 import { omit } from 'es-toolkit';
 import type { Transport } from '#shared/http/transport.ts';
+import type { LostItem } from '#shared/ipc/lost.ts';
+import type { PendingEdit } from '#shared/outbox/edit.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import type { Store } from '../store/store.ts';
 
@@ -19,6 +21,10 @@ export interface SyncContext {
   watches: Set<Watch>;
   /** A pending edit creates this atom, so it comes with no tree. */
   isMadeHere(id: string): boolean;
+  /** The pending edits that the server has confirmed. */
+  appliedEdits(): (PendingEdit & { seenAt: string })[];
+  /** Resolves once the main process has them on disk. */
+  keepLost(items: LostItem[], isLast: boolean): Promise<void>;
 }
 
 export const SECRET_TYPE = 'secret';

@@ -48,15 +48,16 @@ export function createCrawler(context: SyncContext, options: CrawlerOptions): Cr
     if (job.kind !== 'head' && job.kind !== 'sweep') return readPage(context, job, signal);
     const head = job.kind === 'head' ? await readHead(context.transport, signal) : undefined;
     if (head && !head.ok) return head;
-    await store.transact(async () => {
+    const result = await store.transact(() => {
       // Something more urgent was planned meanwhile.
-      if (jobs.upTo(job.priority).next().value !== job) return;
-      jobs.end(job.kind);
-      if (head) Object.assign(store.progress, { listedUntil: head.value, hasListedSince: false });
-      else await sweep(store);
+      if (jobs.upTo(job.priority).next().value !== job) return success();
+      if (!head) return sweep(context);
+      jobs.end('head');
+      Object.assign(store.progress, { listedUntil: head.value, hasListedSince: false });
+      return success();
     });
     if (head && head.value !== store.progress.cursor) options.onBehind();
-    return success();
+    return result;
   }
 
   async function run(job: Job, signal: AbortSignal): Promise<void> {

@@ -3,6 +3,7 @@ import { success } from '#shared/result.ts';
 import { type FeedEvent, followChanges, readHead } from '#shared/worklyn/sync-client.ts';
 import { applyChanges, type ChangeBatch } from './apply-changes.ts';
 import { type SyncContext, setAside } from './context.ts';
+import { findLandmarks, isAnotherHistory } from './history.ts';
 import { planFullRead } from './plan.ts';
 import { createPuller } from './pull-ahead.ts';
 
@@ -18,19 +19,32 @@ export interface FeedOptions {
   onAtHead(): void;
 }
 
-async function readAgain(context: SyncContext, { signal, onApplied }: FeedOptions): Promise<CallResult<void>> {
+async function readAgain(
+  context: SyncContext,
+  { signal, onApplied }: FeedOptions,
+  isRestored = false,
+): Promise<CallResult<void>> {
   const head = await readHead(context.transport, signal);
   if (!head.ok) return head;
-  await context.store.transact(() => planFullRead(context, head.value));
+  await context.store.transact(() => planFullRead(context, head.value, isRestored));
   await onApplied();
-  return success();
+  return findLandmarks(context, signal);
 }
 
-/** Pulls pages up to the head. */
-export async function catchUp(context: SyncContext, options: FeedOptions): Promise<CallResult<void>> {
+/** Pulls pages up to the head, unless everything has to be read again. */
+export async function catchUp(
+  context: SyncContext,
+  options: FeedOptions,
+  isAskedToReread: boolean,
+): Promise<CallResult<void>> {
   const { store, transport } = context;
   let since = store.progress.cursor;
-  if (since === null) return readAgain(context, options);
+  const { landmarks, setAside } = store.progress;
+  // Release 0.1.0 set aside atoms with a null field.
+  if (since === null || (!landmarks && setAside.length > 0)) return readAgain(context, options);
+  const isRestored = await isAnotherHistory(context, options.signal);
+  if (!isRestored.ok) return isRestored;
+  if (isRestored.value || isAskedToReread) return readAgain(context, options, isRestored.value);
   const pullFrom = createPuller(transport, options.signal);
   for (;;) {
     const pull = await pullFrom(since);
@@ -43,7 +57,7 @@ export async function catchUp(context: SyncContext, options: FeedOptions): Promi
       await applyChanges(context, batch);
       await options.onApplied(batch);
     }
-    if (!more) return success();
+    if (!more) return store.progress.landmarks?.length ? success() : findLandmarks(context, options.signal);
     since = cursor;
   }
 }

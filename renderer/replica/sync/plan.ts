@@ -42,10 +42,23 @@ export function dropJobsOf({ jobs }: Store, id: string): void {
   for (const kind of ['children', 'tree', 'members', 'check']) jobs.end(`${kind} ${id}`);
 }
 
+/** What is held stays on disk until the sweep has compared it. An interrupted full read keeps its first baseline. */
+function keepBaseline({ store, appliedEdits }: SyncContext, isRestored: boolean): void {
+  const { catalog, progress } = store;
+  const kept = new Set(catalog.where((row) => catalog.has(row, Flag.baseline)).map((row) => catalog.rows.key[row]!));
+  for (const row of catalog.where((row) => catalog.has(row, Flag.live) && !kept.has(catalog.rows.key[row]!))) {
+    store.setFlag(row, Flag.baseline, true);
+  }
+  const editKeys = isRestored ? appliedEdits().map(({ key }) => key) : (progress.reread?.editKeys ?? []);
+  progress.reread = { isRestored: isRestored || progress.reread?.isRestored === true, editKeys, hasAsked: false };
+}
+
 /** Begins to read everything, from `head` on. What is held stays browsable until the sweep after a complete read. */
-export function planFullRead(context: SyncContext, head: number): void {
+export function planFullRead(context: SyncContext, head: number, isAnotherHistory = false): void {
   const { store } = context;
   const { catalog, jobs } = store;
+  const { cursor } = store.progress;
+  if (cursor !== null) keepBaseline(context, isAnotherHistory || head < cursor);
   for (const row of catalog.where((row) => catalog.has(row, Flag.live))) store.setFlag(row, Flag.doubted, true);
   // Pending edits may be waiting for a check.
   for (const job of [...jobs.upTo(Priority.sweep)]) if (job.kind !== 'check') jobs.end(nameOf(job));
@@ -57,6 +70,7 @@ export function planFullRead(context: SyncContext, head: number): void {
     knownUntil,
     indexedAt: -1,
     setAside: [],
+    landmarks: [],
   });
   planListing(store, { kind: 'newest', priority: Priority.roots });
   planListing(store, { kind: 'slice', until: Infinity, priority: Priority.roots });

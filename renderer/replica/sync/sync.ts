@@ -1,6 +1,7 @@
 import { createBackoff } from '#shared/http/backoff.ts';
-import type { CallFailure } from '#shared/http/call.ts';
+import type { CallFailure, CallResult } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
+import { success } from '#shared/result.ts';
 import type { Store } from '../store/store.ts';
 import type { ChangeBatch } from './apply-changes.ts';
 import type { SyncContext } from './context.ts';
@@ -44,6 +45,8 @@ export interface Sync {
   plan(change: () => void): void;
   /** Drops every request and wait, and starts again at once. */
   reconnect(): void;
+  /** Reads everything again, as after a `reload`. It resolves when that has begun, or cannot. */
+  readAgain(): Promise<CallResult<undefined>>;
 }
 
 /** Expiry goes by the server's clock, so that a wrong one here hides nothing early. */
@@ -65,6 +68,7 @@ export function startSync(options: SyncOptions): Sync {
   let listings = new AbortController();
   let round = new AbortController();
   let isCaughtUp = false;
+  let askedToReadAgain: PromiseWithResolvers<CallResult<undefined>> | undefined;
   let problem = options.pause?.problem;
   signal.addEventListener('abort', reconnect);
 
@@ -107,8 +111,11 @@ export function startSync(options: SyncOptions): Sync {
       },
     };
     isCaughtUp = false;
-    const result = await catchUp(context, feed);
+    const asked = askedToReadAgain;
+    const result = await catchUp(context, feed, asked !== undefined);
     if (feed.signal.aborted) return;
+    asked?.resolve(result.ok ? success() : result);
+    if (asked) askedToReadAgain = undefined;
     problem = result.ok ? undefined : result;
     isCaughtUp = result.ok;
     if (result.ok) {
@@ -142,6 +149,11 @@ export function startSync(options: SyncOptions): Sync {
   run().catch(onFault);
   return {
     reconnect,
+    readAgain() {
+      askedToReadAgain ??= Promise.withResolvers();
+      reconnect();
+      return askedToReadAgain.promise;
+    },
     problem: () => problem ?? crawler.problem(),
     isLive() {
       const { cursor, listedUntil } = store.progress;

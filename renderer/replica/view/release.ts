@@ -46,7 +46,9 @@ export function createReleaser({ store, edits, plan, onRelease }: ReleaserOption
 
   return {
     update() {
-      const keys = edits.applied().flatMap((edit) => (isConfirmed(edit) ? edit.key : []));
+      // A restored server may have lost these, and they must be compared with it first.
+      const inDoubt = new Set(store.progress.reread?.editKeys);
+      const keys = edits.applied().flatMap((edit) => (isConfirmed(edit) && !inDoubt.has(edit.key) ? edit.key : []));
       for (const key of keys) {
         edits.remove(key);
         rereads.delete(key);

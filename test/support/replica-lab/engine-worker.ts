@@ -12,6 +12,7 @@ expose(({ name, userId, timings, pageSize, clockErrorMs = 0, pending = { revisio
       userId,
       pending,
       onNotice,
+      keepLost: (items) => onNotice({ type: 'lost', items }),
       databaseName: name,
       indexHost: workerIndexHost(name),
       // Small pages give a few atoms the many round trips of a large account.

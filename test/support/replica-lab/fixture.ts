@@ -16,6 +16,7 @@ export async function createRig(lab, serverOptions = {}) {
   const proxy = await startFaultProxy(server.url);
   const name = `replica-${randomUUID()}`;
   await lab.connect(name, proxy.url, server.account);
+  await lab.page.evaluate(() => void Object.assign(globalThis.lab, { lost: [], isDiskFull: false }));
   const until = (status) => expect.poll(lab.status, OFTEN).toMatchObject(status);
   const list = (query = {}) => lab.ask('list', { source: { kind: 'all' }, limit: 100_000, ...query });
   /** Runs `use` in the page, on the replica's IndexedDB database; it must give a request. */

@@ -62,6 +62,7 @@ export async function launchLab(folder, machine) {
     kill: () => page.evaluate(() => globalThis.lab.kill()),
     status: () => page.evaluate(() => globalThis.lab.status),
     released: () => page.evaluate(() => globalThis.lab.released),
+    lost: () => page.evaluate(() => globalThis.lab.lost),
     async close() {
       electron.process().kill('SIGTERM');
       await exited;

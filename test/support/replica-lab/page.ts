@@ -8,10 +8,15 @@ const lab = {
   status: undefined,
   /** The keys of the edits that the engine has let go of. */
   released: [],
+  /** What the engine has asked to be kept aside. While `isDiskFull`, that fails. */
+  lost: [],
+  isDiskFull: false,
   async startEngine(options) {
     worker = new Worker(new URL('./engine-worker.ts', import.meta.url), { type: 'module' });
     const onNotice = (notice) => {
       if (notice.type === 'status') lab.status = notice.status;
+      if (notice.type === 'lost' && lab.isDiskFull) throw new Error('the disk is full');
+      if (notice.type === 'lost') lab.lost.push(...notice.items);
       if (notice.type === 'release') lab.released.push(...notice.keys);
     };
     lab.subject = await wrap(worker)(options, proxy(onNotice));

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { dayOf, daysBetween, dueDateOf, formatDue } from '#renderer/atoms/model/due.ts';
+import { dayOf, daysBetween, formatDue } from '#renderer/atoms/model/due.ts';
 import { atomIdIn, atomRoute } from '#renderer/atoms/model/route.ts';
 import { previewOf, titleOf } from '#renderer/atoms/model/title.ts';
 import { readInvite } from '#renderer/atoms/share/invite-link.ts';
+import { dueDateOf } from '#shared/worklyn/atom.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const anyText = fc.string({ unit: 'binary' });

@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Transport } from '#shared/http/transport.ts';
-import { isAtom } from '#shared/worklyn/atom.ts';
+import { dueDateOf, isAtom } from '#shared/worklyn/atom.ts';
 import { listAtoms } from '#shared/worklyn/atoms-client.ts';
 import { streamChat } from '#shared/worklyn/chat.ts';
 import { followWork } from '#shared/worklyn/errand-events.ts';
 import { readLinkAt } from '#shared/worklyn/files-client.ts';
+import { readInbox } from '#shared/worklyn/message-client.ts';
 import { followChanges, pullChanges, pushPatches } from '#shared/worklyn/sync-client.ts';
 
 const TIME = '2026-01-01T00:00:00Z';
@@ -129,4 +130,77 @@ test("a file's address in a message never chooses the server", async () => {
   for (const url of ['/files/a', 'https://example.org/api/files/a', '//example.org/files/a'])
     await readLinkAt(transport, url);
   expect(asked).toEqual(['/files/a', '/files/a', '/files/a']);
+});
+
+test('null is absent in every field of an atom, and metadata is kept as written', async () => {
+  const optional = [
+    'ownerId',
+    'parent',
+    'parents',
+    'refs',
+    'name',
+    'content',
+    'src',
+    'status',
+    'deleted',
+    'expiresAt',
+    'metadata',
+  ];
+  const nulls = Object.fromEntries(optional.map((field) => [field, null]));
+  const metadata = { kept: null, dueDate: { year: 2026, month: 1, day: 2, hour: null } };
+  const atoms = [
+    { ...NEWER, ...nulls },
+    { ...NEWER, refs: { a: null, b: 'b' }, parents: [null, 'c'], metadata },
+  ];
+  const clean = [NEWER, { ...NEWER, refs: { b: 'b' }, parents: ['c'], metadata }];
+  const page = await listAtoms(answering({ atoms, before: null, after: null, more: false }), {});
+  expect(page).toEqual({ ok: true, value: { atoms: clean, malformed: [], more: false } });
+  expect(dueDateOf({ metadata })).toEqual({ year: 2026, month: 1, day: 2 });
+
+  const changes = [
+    { cursor: 1, atom: atoms[0], gone: null },
+    { cursor: 2, atom: null, gone: 'b' },
+  ];
+  const pull = await pullChanges(answering({ changes, cursor: 2, more: false, reload: null }), 0);
+  expect(pull).toMatchObject({ value: { changes: [{ atom: NEWER }, { gone: 'b' }], malformed: [], reload: false } });
+});
+
+test('null is absent in other answers and events, and one odd entry leaves the rest of its list', async () => {
+  const run = {
+    id: 'r',
+    account: 'a',
+    where: 'local',
+    agent: 'codex',
+    prompt: 'Go',
+    status: 'waiting',
+    startedAt: TIME,
+  };
+  const withNulls = { ...run, model: null, folder: null, thread: null, endedAt: null, reply: { kind: null } };
+  const events = [];
+  await followWork(streaming(`data: ${JSON.stringify({ type: 'run', run: withNulls })}`), 'laptop', {
+    idleMs: 60_000,
+    onEvent: (event) => events.push(event),
+  });
+  expect(events).toEqual([{ type: 'run', run: { ...run, reply: {} } }]);
+
+  const messages = [null, { id: 5 }, { id: 'm', created: TIME, from: null, text: null, file: null }];
+  expect(await readInbox(answering({ messages, before: null, more: false }))).toMatchObject({
+    value: { messages: [{ id: 'm', text: '', from: 'other' }] },
+  });
+});
+
+test('an odd answer to one patch concerns only that patch', async () => {
+  const patches = ['1', '2', '3', '4'].map((opId) => ({ opId, id: 'a', type: 'note' }));
+  const answers = [
+    null,
+    { opId: '2', status: 'applied', atom: { ...NEWER, name: 5 }, cursor: 1 },
+    { opId: '3', status: 'refused', code: 'forbidden', message: null },
+    { opId: '4', status: 'applied', atom: { ...NEWER, content: null }, cursor: 2, was: null },
+  ];
+  expect((await pushPatches(answering(answers), { patches })).value).toMatchObject([
+    { opId: '1', code: 'busy' },
+    { status: 'applied', cursor: 1, atom: { id: 'a' } },
+    { code: 'forbidden', message: expect.stringContaining('no reason') },
+    { status: 'applied', cursor: 2, atom: NEWER },
+  ]);
 });
