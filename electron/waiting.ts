@@ -1,5 +1,4 @@
 import { createBackoff } from '#shared/http/backoff.ts';
-import type { Timings } from './errands/device/timings.ts';
 import type { Unsubscribe } from './services.ts';
 
 /** A connection that lasted this long was sound, so its loss starts the backoff afresh. */
@@ -39,7 +38,7 @@ export async function within<Value>(
 }
 
 export interface Link {
-  timings: Timings;
+  timings: { backoff: { firstMs: number; longestMs: number } };
   /** Fires when open sockets are suspect and a retry is worth it now. */
   onReconnect(listener: () => void): Unsubscribe;
 }
@@ -48,7 +47,7 @@ export interface Link {
  * Repeats `attempt`, with backoff, until it gives a value or `signal` aborts.
  * A reconnect aborts the attempt's own signal and begins the next attempt at once.
  */
-export async function insist<Value>(
+export async function keepTrying<Value>(
   link: Link,
   signal: AbortSignal,
   attempt: (signal: AbortSignal) => Promise<Value | undefined>,

@@ -1,137 +1,103 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { partition } from 'es-toolkit';
-import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { once, pick } from 'es-toolkit';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
+import type { Power } from '../services.ts';
+import { createBroker } from './approvals.ts';
 import { runBuiltIn } from './built-in/run.ts';
-import { readCache, writeCache } from './discovery/cache.ts';
-import { DRIVERS } from './drivers/all.ts';
-import type { Driver, Installation } from './drivers/driver.ts';
+import { type Discovery, openDiscovery } from './discovery/discovery.ts';
+import { createIdleAgents } from './idle-agents.ts';
+import { type HostJournal, openHostJournal } from './journal.ts';
 import { AGENT_LIMITS, type AgentLimits } from './limits.ts';
-import { type AgentTurn, outcomeOfThrow, type RunTurn, refused, type TurnOutcome } from './turn.ts';
+import { endProcessTree } from './processes/process-tree.ts';
+import { type AgentQueue, createQueue } from './queue.ts';
+import { type AgentTurn, outcomeOfThrow, type RunTurn, refused, SETUP_KEYS, type TurnOutcome } from './turn.ts';
 
-export interface Agents extends Pick<StoreApi<AgentsState>, 'getState' | 'subscribe'> {
-  /** Looks for the agents, then asks each for its version and sign-in. Nothing is spawned until it is needed. */
-  refresh(): Promise<void>;
-  /** The first agent that is installed and not signed out, trying `preferred` first. Asks no more of them than it must. */
-  findUsable(preferred?: string): Promise<string | undefined>;
-  /** Waits for discovery where it has to. */
+/** The one place where agents run, for errands and for local Irene sessions. */
+export interface Agents extends Pick<Discovery, 'getState' | 'subscribe' | 'refresh' | 'findUsable'> {
+  /** Callers hold a place in it while their turn runs. */
+  queue: AgentQueue;
+  /** Resolves once the agents that a crash left behind are gone. */
+  recovered: Promise<unknown>;
   runTurn: RunTurn;
+  /** Ends the agents that wait for a reply. */
+  endIdle(): Promise<void>;
 }
 
 export interface AgentsOptions {
   /** Holds what was found last time. It lies directly in the profile, which is the folder hidden from agents. */
   cacheFile: string;
   env: NodeJS.ProcessEnv;
+  power?: Pick<Power, 'keepAwake'>;
   limits?: Partial<AgentLimits>;
 }
 
-/** Whatever spawns is loaded late, to keep execa off the start-up path. */
-async function loadSpawners() {
-  const [{ locate }, probes, { runCli }] = await Promise.all([
-    import('./discovery/locate.ts'),
-    import('./discovery/probe.ts'),
-    import('./start-agent.ts'),
-  ]);
-  return { locate, ...probes, runCli };
+/** Their folders stay taken until they are gone, so that no new run meets them there. */
+function endOrphans(journal: HostJournal, queue: AgentQueue, { killGraceMs }: AgentLimits): Promise<unknown> {
+  const endings = journal.processes().map(async ({ identity, folder, scratch }) => {
+    await endProcessTree(identity, killGraceMs).finally(queue.occupy(folder));
+    await rm(scratch, { recursive: true, force: true });
+    journal.removeProcess(scratch);
+  });
+  return Promise.allSettled(endings);
 }
 
-function summarise(
-  { id, label, install, signIn }: Driver,
-  path: string | undefined,
-  known: AgentSummary[],
-): AgentSummary {
-  const { version, signedIn } = known.find((agent) => agent.id === id && agent.path === path) ?? {};
-  return { id, label, install, signIn, installed: path !== undefined, path, version, signedIn };
+/** Two turns with the same fingerprint would start an agent in just the same way. */
+function fingerprintOf(turn: AgentTurn, session: string | undefined): string {
+  return JSON.stringify([pick(turn, SETUP_KEYS), session]);
 }
 
-export function openAgents({ cacheFile, env, limits: chosenLimits }: AgentsOptions): Agents {
+export function openAgents({ cacheFile, env, power, limits: chosenLimits }: AgentsOptions): Agents {
   const limits = { ...AGENT_LIMITS, ...chosenLimits };
-  const cached = readCache(cacheFile);
-  const { getState, setState, subscribe } = createStore<AgentsState>(() => ({
-    agents: DRIVERS.map((driver) => summarise(driver, cached.find(({ id }) => id === driver.id)?.path, cached)),
-    settled: false,
-  }));
-  /** What each agent has said since the app started; the cache's word is not enough to send a prompt on. */
-  const signIns = new Map<string, boolean | undefined>();
-  let installations: Map<string, Installation> | undefined;
-  let locating: Promise<Map<string, Installation>> | undefined;
+  const journalFile = join(dirname(cacheFile), 'agents.sqlite');
+  const journal = once(() => openHostJournal(journalFile));
+  const discovery = openDiscovery({ cacheFile, env, loginShellMs: limits.loginShellMs });
+  const queue = createQueue(power);
+  const idle = createIdleAgents(limits);
+  const broker = createBroker({ journal, queue, objectTo: async () => undefined });
+  const recovered = existsSync(journalFile) ? endOrphans(journal(), queue, limits) : Promise.resolve();
 
-  function amend(id: string, change: Partial<AgentSummary>): void {
-    setState({ agents: getState().agents.map((agent) => (agent.id === id ? { ...agent, ...change } : agent)) });
-  }
+  async function runCli(turn: AgentTurn): Promise<TurnOutcome> {
+    const { conversation = '', signal } = turn;
+    const found = await unlessAborted(discovery.find(turn.agent), signal);
+    if (!found.ok) return refused(found.code, found.error);
+    // Loaded late, to keep execa off the start-up path.
+    const { refusalOf, startAgent } = await import('./start-agent.ts');
+    const refusal = await refusalOf(turn, found.value);
+    if (refusal) return refusal;
+    signal.throwIfAborted();
 
-  async function locateNow(): Promise<Map<string, Installation>> {
-    const { locate } = await loadSpawners();
-    const names = DRIVERS.map(({ id }) => id);
-    const found = await locate(names, { env, profile: dirname(cacheFile), loginShellMs: limits.loginShellMs });
-    installations = found;
-    const agents = DRIVERS.map((driver) => summarise(driver, found.get(driver.id)?.path, getState().agents));
-    setState({ agents, settled: true });
-    return found;
-  }
-
-  function locateAll(): Promise<Map<string, Installation>> {
-    locating ??= locateNow().finally(() => {
-      locating = undefined;
-    });
-    return locating;
-  }
-
-  async function checkSignIn(driver: Driver, installation: Installation): Promise<boolean | undefined> {
-    const signedIn = await (await loadSpawners()).readSignedIn(driver, installation);
-    signIns.set(driver.id, signedIn);
-    amend(driver.id, { signedIn });
-    return signedIn;
-  }
-
-  async function refresh(): Promise<void> {
-    const [found, { readVersion }] = await Promise.all([locateAll(), loadSpawners()]);
-    // One at a time: some take seconds of processor time just to start.
-    for (const driver of DRIVERS) {
-      const installation = found.get(driver.id);
-      if (!installation) continue;
-      await checkSignIn(driver, installation);
-      amend(driver.id, { version: await readVersion(installation) });
-    }
-    await writeCache(cacheFile, getState().agents);
-  }
-
-  /** `undefined` when it is time to look again: an agent has been moved or removed. */
-  function current(): Map<string, Installation> | undefined {
-    return installations?.values().every(({ path }) => existsSync(path)) ? installations : undefined;
-  }
-
-  async function findUsable(preferred?: string): Promise<string | undefined> {
-    const found = current() ?? (await locateAll());
-    for (const driver of partition(DRIVERS, ({ id }) => id === preferred).flat()) {
-      const installation = found.get(driver.id);
-      if (!installation) continue;
-      if (!signIns.has(driver.id)) await checkSignIn(driver, installation);
-      if (signIns.get(driver.id) !== false) return driver.id;
-    }
-    return undefined;
-  }
-
-  async function runAgent(turn: AgentTurn): Promise<TurnOutcome> {
-    if (turn.agent === BUILT_IN_AGENT.id) return runBuiltIn(turn);
-    const driver = DRIVERS.find(({ id }) => id === turn.agent);
-    if (!driver) return refused('missing', `This computer has no agent called "${turn.agent}".`);
-    const { id, label, install, signIn } = driver;
-    const installation = current()?.get(id) ?? (await unlessAborted(locateAll(), turn.signal)).get(id);
-    if (!installation) return refused('missing', `${label} is not installed here. Install it with \`${install}\`.`);
-    const needsCheck = driver.needsSignInCheck && !signIns.get(id);
-    if (needsCheck && !(await unlessAborted(checkSignIn(driver, installation), turn.signal))) {
-      return refused('signedOut', `${label} is not signed in, so nothing was sent. Run \`${signIn}\` in a terminal.`);
-    }
-    const outcome = await (await loadSpawners()).runCli(turn, driver, installation, limits);
-    if (outcome.status === 'failed' && outcome.code === 'signedOut') void checkSignIn(driver, installation);
+    const agent =
+      (await idle.take(conversation, fingerprintOf(turn, turn.resume))) ??
+      (await startAgent(turn, found.value, { limits, broker, journal: journal() }));
+    const outcome = await agent.runTurn(turn);
+    turn.onOutcome?.(outcome);
+    const isDone = outcome.status === 'done';
+    if (
+      conversation &&
+      limits.idleAgents > 0 &&
+      isDone &&
+      agent.isReusable() &&
+      (await agent.isAlone()) &&
+      !signal.aborted
+    ) {
+      idle.keep(conversation, fingerprintOf(turn, outcome.sessionId), agent);
+    } else await agent.end({ gently: isDone });
+    if (outcome.status === 'failed' && outcome.code === 'signedOut') void discovery.checkSignIn(found.value);
     return outcome;
   }
 
-  const runTurn: RunTurn = (turn) => runAgent(turn).catch((thrown) => outcomeOfThrow(thrown, turn.signal));
-
-  return { getState, subscribe, refresh, findUsable, runTurn };
+  return {
+    ...pick(discovery, ['getState', 'subscribe', 'refresh', 'findUsable']),
+    queue,
+    recovered,
+    endIdle: idle.endAll,
+    runTurn(turn) {
+      const running =
+        turn.agent === BUILT_IN_AGENT.id ? runBuiltIn(turn, broker) : runCli({ ...turn, model: turn.model?.trim() });
+      return running.catch((thrown) => outcomeOfThrow(thrown, turn.signal));
+    },
+  };
 }

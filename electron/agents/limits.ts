@@ -9,6 +9,9 @@ export interface AgentLimits {
   /** Between SIGTERM and SIGKILL. */
   killGraceMs: number;
   loginShellMs: number;
+  /** How long an agent stays after its turn, in case of a reply, and how many may do so. */
+  idleMs: number;
+  idleAgents: number;
   /** One line of an agent's output. */
   lineBytes: number;
 }
@@ -19,5 +22,7 @@ export const AGENT_LIMITS: AgentLimits = {
   resultGraceMs: 3000,
   killGraceMs: 3000,
   loginShellMs: MINUTE,
+  idleMs: 5 * MINUTE,
+  idleAgents: 2,
   lineBytes: 16 * 2 ** 20,
 };

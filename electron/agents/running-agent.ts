@@ -1,26 +1,39 @@
 import { addAbortListener } from 'node:events';
 import { rm } from 'node:fs/promises';
-import { noop, once, withTimeout } from 'es-toolkit';
+import { attempt, noop, once, withTimeout } from 'es-toolkit';
 import { messageOf } from '#shared/result.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
+import type { Broker } from './approvals.ts';
 import type { AgentConnection, AgentLink, Driver, Launch, LaunchRequest, Verdict } from './drivers/driver.ts';
 import { explain, MAX_CAUSE_CHARACTERS, verdictOfExit } from './explain.ts';
+import type { HostJournal } from './journal.ts';
 import type { AgentLimits } from './limits.ts';
 import { spawnAgent } from './processes/agent-process.ts';
+import type { ProcessRow } from './processes/process-table.ts';
 import { LineTooLongError } from './processes/read-lines.ts';
 import type { AgentTurn, Permission, PermissionRequest, TurnOutcome } from './turn.ts';
 import { type TrackedReport, trackTurn } from './turn-report.ts';
 import { startWatchdog, type Watchdog } from './watchdog.ts';
 
-const NOBODY_TO_ASK: Permission = { allow: false, reason: 'That is not allowed in this folder.' };
+const TOO_LATE: Permission = { allow: false, reason: 'The turn is over.' };
 
 /** One agent's process, and the session that is open in it. */
 export interface RunningAgent {
   /** Resolves as soon as the outcome is known. What the turn started may still be running. */
   runTurn(turn: AgentTurn): Promise<TurnOutcome>;
   describe(): ReturnType<NonNullable<AgentConnection['describe']>>;
+  /** It is still there, was granted nothing beyond its level, and has done nothing since its turn ended. */
+  isReusable(): boolean;
+  /** Nothing that a turn started is still running. */
+  isAlone(): Promise<boolean>;
   /** Leaves none of its processes behind. `gently` first gives it a moment to exit by itself. */
   end(options: { gently: boolean }): Promise<void>;
+}
+
+export interface RunningAgentParts {
+  limits: AgentLimits;
+  broker: Broker;
+  journal: HostJournal;
 }
 
 interface CurrentTurn {
@@ -34,20 +47,35 @@ function verdictOfThrow(thrown: unknown): Verdict {
   return { ok: false, error: messageOf(thrown), code: thrown instanceof LineTooLongError ? 'limit' : undefined };
 }
 
-export function runAgent(driver: Driver, request: LaunchRequest, launch: Launch, limits: AgentLimits): RunningAgent {
+export function runAgent(
+  driver: Driver,
+  request: LaunchRequest,
+  launch: Launch,
+  { limits, broker, journal }: RunningAgentParts,
+): RunningAgent {
   const { installation, confinement, folder } = request;
   /** Says why the process can take no more turns. */
   const broken = Promise.withResolvers<Verdict>();
-  const betweenTurns = trackTurn(noop);
+  // Nobody would see what an agent did between turns, so one that stirs is ended.
+  const betweenTurns = trackTurn(({ type }) => void (type === 'toolCall' && agent.end({ readsRest: false })));
+  /** The agent's own processes: those that were there before its first prompt. */
+  let ownProcesses: Promise<ProcessRow[]> | undefined;
+  let isSpent = false;
+  void broken.promise.then(() => {
+    isSpent = true;
+  });
   let current: CurrentTurn | undefined;
   let stderrEnd = '';
 
   async function ask(asked: PermissionRequest, withdrawn?: AbortSignal): Promise<Permission> {
-    if (!current) return NOBODY_TO_ASK;
+    if (!current) return TOO_LATE;
     const { turn, report, watchdog, over } = current;
     const signal = AbortSignal.any(withdrawn ? [over, withdrawn] : [over]);
-    const question = turn.ask ? watchdog.restDuring(unlessAborted(turn.ask(asked, signal), signal)) : NOBODY_TO_ASK;
-    const permission = await Promise.resolve(question).catch((): Permission => NOBODY_TO_ASK);
+    const permission = await watchdog
+      .restDuring(unlessAborted(broker(turn, asked, signal), signal))
+      .catch(() => TOO_LATE);
+    // An agent may remember a grant, and its next turn may be another asker's.
+    isSpent ||= permission.allow && asked.grant !== undefined;
     if (!permission.allow && !signal.aborted) report.denyCall(asked.call);
     // A message that arrives while a tool waits reaches the model together with the tool's result.
     if (permission.allow && permission.note) await connection.steer?.({ text: `The user adds:\n${permission.note}` });
@@ -84,13 +112,17 @@ export function runAgent(driver: Driver, request: LaunchRequest, launch: Launch,
   });
   const connection = launch.connect(link);
   const open = once(() => connection.open());
+  const journalled = agent.identity.then((identity) => {
+    journal.addProcess({ identity, folder, scratch: confinement.scratch });
+    return identity;
+  });
+  journalled.catch(noop);
 
-  async function converse(turn: AgentTurn, over: AbortSignal): Promise<Verdict> {
-    const opening = open();
-    opening.catch(noop);
-    turn.onSpawn?.(await agent.identity);
-    await opening;
+  async function converse({ turn, report, over }: CurrentTurn): Promise<Verdict> {
+    await Promise.all([open(), journalled.then((identity) => turn.onSpawn?.(identity))]);
     over.throwIfAborted();
+    // Where listing takes a while, a list that was overtaken by the agent could hold one of its commands.
+    if (turn.conversation) ownProcesses ??= agent.members().then((rows) => (report.hasBegun ? [] : rows));
     const verdict = connection.prompt({ text: turn.prompt, images: turn.images });
     const { steer } = connection;
     if (steer) turn.onSteerable?.(async (message) => !over.aborted && steer(message).catch(() => false));
@@ -103,10 +135,11 @@ export function runAgent(driver: Driver, request: LaunchRequest, launch: Launch,
     const cutShort = Promise.withResolvers<Verdict | undefined>();
     const watchdog = startWatchdog(limits, (error) => cutShort.resolve({ ok: false, code: 'limit', error }));
     const stopListener = addAbortListener(turn.signal, () => cutShort.resolve(undefined));
-    const report = trackTurn(turn.onEvent);
+    const report = trackTurn(turn.onEvent, turn.onSession);
+    if (ownProcesses && turn.resume) report.session(turn.resume);
     current = { turn, report, watchdog, over };
 
-    const said = Promise.race([converse(turn, over).catch(verdictOfThrow), broken.promise]);
+    const said = Promise.race([converse(current).catch(verdictOfThrow), broken.promise]);
     const verdict = await Promise.race([cutShort.promise, said]);
     finished.abort();
     watchdog.stop();
@@ -121,6 +154,16 @@ export function runAgent(driver: Driver, request: LaunchRequest, launch: Launch,
 
   return {
     runTurn,
+    isReusable: () => !isSpent && !betweenTurns.hasBegun,
+    async isAlone() {
+      const [own = [], rows] = await Promise.all([ownProcesses, agent.members()]);
+      const isOwn = (row: ProcessRow): boolean =>
+        own.some(({ pid, started }) => pid === row.pid && started === row.started);
+      const isHelper = ({ name = '', parent }: ProcessRow): boolean =>
+        Boolean(driver.helperProcesses?.test(name)) &&
+        rows.some((row) => row.pid === parent && (isOwn(row) || isHelper(row)));
+      return rows.every((row) => isOwn(row) || isHelper(row));
+    },
     async describe() {
       const described = open().then(() => connection.describe?.());
       return (await Promise.race([described, broken.promise.then(noop)])) ?? { models: [], commands: [] };
@@ -130,6 +173,7 @@ export function runAgent(driver: Driver, request: LaunchRequest, launch: Launch,
       if (gently) await withTimeout(() => broken.promise, limits.resultGraceMs).catch(noop);
       await agent.end({ readsRest: false });
       await rm(confinement.scratch, { recursive: true, force: true }).catch(noop);
+      attempt(() => journal.removeProcess(confinement.scratch));
     },
   };
 }

@@ -1,38 +1,41 @@
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { confine } from './confinement/confinement.ts';
-import type { Driver, Installation } from './drivers/driver.ts';
-import type { AgentLimits } from './limits.ts';
-import { runAgent } from './running-agent.ts';
-import { type AgentTurn, refused, type TurnOutcome } from './turn.ts';
+import type { InstalledAgent } from './discovery/discovery.ts';
+import { type RunningAgent, type RunningAgentParts, runAgent } from './running-agent.ts';
+import { type AgentSetup, refused, type TurnOutcome } from './turn.ts';
 
 /** A name that no CLI can take for an option. */
 const PLAIN_NAME = /^[\w@][\w@.:/+[\] ()-]{0,255}$/;
 
-/** Refuses what must not reach the agent, and runs the rest. */
-export async function runCli(
-  turn: AgentTurn,
-  driver: Driver,
-  installation: Installation,
-  limits: AgentLimits,
-): Promise<TurnOutcome> {
-  const { label, install } = driver;
-  const model = turn.model?.trim();
+type Start = AgentSetup & { resume?: string };
+
+/** Refuses what must not reach the agent. Asked before every turn, since the folder may have changed. */
+export async function refusalOf(
+  { folder, model, resume, trusted }: Start,
+  { driver, installation }: InstalledAgent,
+): Promise<TurnOutcome | undefined> {
+  const { label } = driver;
   if (model && !PLAIN_NAME.test(model)) return refused('invalid', `"${model}" is not the name of a model.`);
-  if (turn.resume && !PLAIN_NAME.test(turn.resume)) return refused('noSession', 'That session cannot be resumed.');
-  if (!existsSync(turn.folder)) return refused('invalid', `The folder ${turn.folder} does not exist.`);
-  if (!existsSync(installation.path)) {
-    return refused('missing', `${label} is no longer at ${installation.path}. Install it with \`${install}\`.`);
-  }
-  const mistake = driver.misreads?.(turn.folder, installation);
+  if (resume && !PLAIN_NAME.test(resume)) return refused('noSession', 'That session cannot be resumed.');
+  if (!existsSync(folder)) return refused('invalid', `The folder ${folder} does not exist.`);
+  const mistake = driver.misreads?.(folder, installation);
   if (mistake) return refused('invalid', `${label} ${mistake}. Rename that folder, or choose another agent.`);
-  const objection = !turn.trusted && (await driver.objectTo?.(turn.folder, installation));
-  if (objection)
-    return refused('untrusted', `${label} ${objection}. Trust the folder on this computer, or choose another agent.`);
-  turn.signal.throwIfAborted();
-  const request = { ...turn, model, installation, confinement: await confine(turn, installation) };
-  const agent = runAgent(driver, request, await driver.launch(request), limits);
-  const outcome = await agent.runTurn(turn);
-  turn.onOutcome?.(outcome);
-  await agent.end({ gently: outcome.status === 'done' });
-  return outcome;
+  const objection = !trusted && (await driver.objectTo?.(folder, installation));
+  if (!objection) return undefined;
+  return refused('untrusted', `${label} ${objection}. Trust the folder on this computer, or choose another agent.`);
+}
+
+export async function startAgent(
+  start: Start,
+  { driver, installation }: InstalledAgent,
+  parts: RunningAgentParts,
+): Promise<RunningAgent> {
+  const request = { ...start, installation, confinement: await confine(start, installation) };
+  try {
+    return runAgent(driver, request, await driver.launch(request), parts);
+  } catch (thrown) {
+    await rm(request.confinement.scratch, { recursive: true, force: true });
+    throw thrown;
+  }
 }

@@ -1,5 +1,12 @@
-import { type AgentEvent, type Denial, detailOf, type ToolCall } from '#shared/agents/events.ts';
-import type { Ending, TurnOutcome, Usage } from './turn.ts';
+import {
+  type ConversationEvent,
+  type Denial,
+  detailOf,
+  type EventOf,
+  type PlanEntry,
+  type ToolCall,
+} from '#shared/conversation/events.ts';
+import type { AgentTurn, Ending, TurnOutcome, Usage } from './turn.ts';
 
 const MAX_ANSWER_CHARACTERS = 4 * 2 ** 20;
 const MAX_DENIALS = 50;
@@ -14,7 +21,12 @@ export interface TurnReport {
   sayMore(text: string): void;
   think(text: string): void;
   toolCall(call: ToolCall): void;
-  toolResult(id: string, output: string, isError: boolean): void;
+  /** For what becomes known of a call after it began. */
+  toolUpdate(change: Partial<ToolCall> & { id: string }): void;
+  toolResult(id: string, output: string, failed: boolean, more?: Pick<EventOf<'toolResult'>, 'diffs' | 'images'>): void;
+  plan(entries: PlanEntry[]): void;
+  /** Something that the user should know, and that does not end the turn. */
+  notice(text: string): void;
   /** Takes the id of an earlier call. Saying it twice is harmless. */
   deny(id: string): void;
   /** The same for a call that may not have been reported. */
@@ -35,7 +47,7 @@ export interface TrackedReport extends TurnReport {
 }
 
 /** Passes events on and keeps only what the outcome needs, however much the agent prints. */
-export function trackTurn(onEvent: (event: AgentEvent) => void): TrackedReport {
+export function trackTurn(onEvent: AgentTurn['onEvent'], onSession?: AgentTurn['onSession']): TrackedReport {
   const deniable = new Map<string, Denial>();
   const denied = new Set<string>();
   const denials: Denial[] = [];
@@ -45,8 +57,8 @@ export function trackTurn(onEvent: (event: AgentEvent) => void): TrackedReport {
   let sessionId: string | undefined;
   let usage: Usage | undefined;
 
-  function emit(event: AgentEvent): void {
-    hasBegun ||= event.type !== 'session';
+  function emit(event: ConversationEvent): void {
+    hasBegun = true;
     onEvent(event);
   }
 
@@ -57,16 +69,16 @@ export function trackTurn(onEvent: (event: AgentEvent) => void): TrackedReport {
     isMidMessage = true;
   }
 
-  function noteDenial(denial: Denial): void {
+  function noteDenial(denial: Denial, callId?: string): void {
     if (denials.length < MAX_DENIALS) denials.push(denial);
-    emit({ type: 'denial', ...denial });
+    emit({ type: 'denial', ...denial, callId });
   }
 
   return {
     say,
     noteDenial,
     session(id) {
-      if (id !== sessionId) emit({ type: 'session', sessionId: id });
+      if (id !== sessionId) onSession?.(id);
       sessionId = id;
     },
     sayMore(text) {
@@ -83,16 +95,23 @@ export function trackTurn(onEvent: (event: AgentEvent) => void): TrackedReport {
       if (deniable.size > MAX_REMEMBERED_CALLS) deniable.delete(oldest);
       emit({ type: 'toolCall', ...call });
     },
-    toolResult: (id, output, isError) => emit({ type: 'toolResult', id, output, isError }),
+    toolUpdate(change) {
+      const known = deniable.get(change.id);
+      if (known && change.input) deniable.set(change.id, { ...known, detail: detailOf(change.input) });
+      emit({ type: 'toolUpdate', ...change });
+    },
+    toolResult: (id, output, failed, more) => emit({ type: 'toolResult', id, output, failed, ...more }),
+    plan: (entries) => emit({ type: 'plan', entries }),
+    notice: (text) => onEvent({ type: 'notice', level: 'warning', text }),
     deny(id) {
       const denial = deniable.get(id);
       deniable.delete(id);
-      if (denial) noteDenial(denial);
+      if (denial) noteDenial(denial, id);
     },
     denyCall({ id, name, input }) {
       deniable.delete(id);
       denied.add(id);
-      noteDenial({ tool: name, detail: detailOf(input) });
+      noteDenial({ tool: name, detail: detailOf(input) }, id);
     },
     countTokens({ input, output, cost }) {
       usage = { ...usage, input: input + (usage?.input ?? 0), output: output + (usage?.output ?? 0) };

@@ -1,5 +1,5 @@
 import type { AccessLevel } from '#shared/agents/agent.ts';
-import type { AgentEvent, Denial, ToolCall } from '#shared/agents/events.ts';
+import type { ConversationEvent, Denial, ToolCall } from '#shared/conversation/events.ts';
 import { messageOf } from '#shared/result.ts';
 import type { ProcessIdentity } from './processes/process-tree.ts';
 
@@ -16,11 +16,26 @@ export interface AgentSetup {
   runsExtensions?: boolean;
   /** Real paths outside the folder that the user lets this folder's commands read. */
   extraPaths?: string[];
+  /** The other allowed folders, which stay hidden wherever they lie. */
+  otherFolders?: string[];
   /** Names of variables that the user lets this folder's commands have, though they hold credentials. */
   extraVariables?: string[];
   /** An agent that can do so also asks before the changes that the level allows. */
   asksBeforeChanges?: boolean;
 }
+
+export const SETUP_KEYS = [
+  'agent',
+  'folder',
+  'model',
+  'access',
+  'trusted',
+  'runsExtensions',
+  'extraPaths',
+  'otherFolders',
+  'extraVariables',
+  'asksBeforeChanges',
+] as const satisfies (keyof AgentSetup)[];
 
 /** What the user says to an agent. */
 export interface AgentMessage {
@@ -52,8 +67,12 @@ export interface PermissionRequest {
   questions?: AgentQuestion[];
 }
 
-/** `answers` has one entry for each question. */
-export type Permission = { allow: true; note?: string; answers?: string[] } | { allow: false; reason: string };
+/** A request as it is put to a person. A decision counts only if it names both `id` and `digest`. */
+export type JournalledRequest = PermissionRequest & { id: string; digest: string };
+
+export type Permission =
+  /** `answers` has one entry for each question. `isStanding` allows the same again in this conversation. */
+  { allow: true; note?: string; answers?: string[]; isStanding?: boolean } | { allow: false; reason: string };
 
 /** Resolves with false when the agent did not take the message into the running turn. */
 export type Steer = (message: AgentMessage) => Promise<boolean>;
@@ -64,15 +83,21 @@ export interface AgentTurn extends AgentSetup {
   /** The `sessionId` of an earlier turn of this agent in this folder. */
   resume?: string;
   signal: AbortSignal;
-  onEvent(event: AgentEvent): void;
-  /** Called before the agent is given the prompt, so that the identity is on disk first. If it throws, the turn fails. */
-  onSpawn?(identity: ProcessIdentity): void;
+  /** Names the conversation that the turn belongs to. Its agent is then kept for a few minutes, for the next turn. */
+  conversation?: string;
+  /** Who asked for it. A standing allow holds only for the asker in whose turn it was given. */
+  asker?: string;
+  onEvent(event: ConversationEvent): void;
+  /** Takes the id that resumes the agent's session. */
+  onSession?(id: string): void;
+  /** The prompt waits for this, while the agent starts. If it throws, the turn fails. */
+  onSpawn?(identity: ProcessIdentity): void | Promise<void>;
   /** Called once the agent has the prompt, if it can be steered. */
   onSteerable?(steer: Steer): void;
   /** Called as soon as the outcome is known, which is before the turn's processes are gone. */
   onOutcome?(outcome: TurnOutcome): void;
   /** Without it, every request is denied. `withdrawn` aborts when the agent no longer waits for the answer. */
-  ask?(request: PermissionRequest, withdrawn: AbortSignal): Promise<Permission>;
+  ask?(request: JournalledRequest, withdrawn: AbortSignal): Promise<Permission>;
 }
 
 export interface Usage {

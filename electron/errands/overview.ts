@@ -1,38 +1,38 @@
 import { pick, throttle } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
-import type { ErrandsStates } from '#shared/ipc/errands.ts';
-import { isOver } from '#shared/worklyn/errand.ts';
+import type { ErrandsStates, Run } from '#shared/ipc/errands.ts';
 import type { Platform } from '../services.ts';
 import { changeSettings } from './computer-methods.ts';
 import type { Computer } from './runs/context.ts';
-import type { StoredRun } from './runs/stored-run.ts';
-import type { Station } from './station.ts';
+import { describeRun, isUnderWayHere } from './runs/stored-run.ts';
 import { traySection } from './tray.ts';
+import type { WorkspaceErrands } from './workspace-errands.ts';
 
 const REDRAW_MS = 80;
 
 type ComputerState = ErrandsStates['computer'];
 
-/** Keeps the window and the tray told of what the stations do. */
+/** Keeps the window and the tray told of what the errands do. */
 export interface Overview {
   getState(): ComputerState;
   subscribe(listener: () => void): () => void;
   /** With no state, the workspace is forgotten. */
   setDevice(workspaceId: string, device?: ComputerState['devices'][string]): void;
-  changed(what: 'runs' | 'steps', id: string): void;
+  changed(what: 'runs' | 'events', id: string): void;
 }
 
 /** The runs that wait or run on this computer. */
-export function runsHere(stations: Map<string, Station>): StoredRun[] {
-  return [...stations.values()]
+export function runsHere(byWorkspace: Map<string, WorkspaceErrands>): Run[] {
+  return [...byWorkspace.values()]
     .flatMap(({ journal }) => journal.openRuns())
-    .filter(({ place, status }) => place === 'here' && !isOver(status));
+    .filter(isUnderWayHere)
+    .map(describeRun);
 }
 
 export function showOverview(
   { ipc, tray, desktop }: Pick<Platform, 'ipc' | 'tray' | 'desktop'>,
   computer: Computer,
-  stations: Map<string, Station>,
+  byWorkspace: Map<string, WorkspaceErrands>,
 ): Overview {
   const { settings, agents, home } = computer;
   const discovery = (): ComputerState['discovery'] => pick(agents.getState(), ['agents', 'settled']);
@@ -50,20 +50,20 @@ export function showOverview(
     show: (route: string, workspaceId?: string) => desktop.showWindow(route, workspaceId),
     setPaused: (paused: boolean) => changeSettings(computer, { paused }),
     stopAll() {
-      for (const { workspaceId, id } of runsHere(stations)) void stations.get(workspaceId)?.stop(id);
+      for (const { workspaceId, id } of runsHere(byWorkspace)) void byWorkspace.get(workspaceId)?.stop(id);
     },
   };
-  const changes = { runs: new Set<string>(), steps: new Set<string>() };
+  const changes = { runs: new Set<string>(), events: new Set<string>() };
   let drawn = '';
 
   function redraw(): void {
-    if (changes.runs.size + changes.steps.size > 0) {
-      ipc.emit('errands.changed', { runs: [...changes.runs], steps: [...changes.steps] });
+    if (changes.runs.size + changes.events.size > 0) {
+      ipc.emit('errands.changed', { runs: [...changes.runs], events: [...changes.events] });
     }
     changes.runs.clear();
-    changes.steps.clear();
+    changes.events.clear();
     const devices = Object.values(state.getState().devices);
-    const runs = runsHere(stations);
+    const runs = runsHere(byWorkspace);
     const section = traySection({ runs, devices, paused: settings.getState().paused }, trayActions);
     // Setting a tray menu closes it under the user's pointer, so it is set only when it reads differently.
     const wording = JSON.stringify([section, runs.map(({ id }) => id)]);

@@ -1,20 +1,22 @@
 import { union } from 'es-toolkit';
-import { runSchema } from '#shared/ipc/errands.ts';
 import { failure, success } from '#shared/result.ts';
-import { isOver } from '#shared/worklyn/errand.ts';
 import type { Platform } from '../services.ts';
 import { changeSettings } from './computer-methods.ts';
 import type { Computer } from './runs/context.ts';
-import { failedWith, type StoredRun } from './runs/stored-run.ts';
-import type { Station } from './station.ts';
+import { failedWith } from './runs/phase.ts';
+import { describeRun, type StoredRun } from './runs/stored-run.ts';
+import type { WorkspaceErrands } from './workspace-errands.ts';
 
 const DECLINED = failedWith({ code: 'declined', error: 'The errand was declined on this computer.' });
 const GONE = failure('notFound', 'That errand is no longer in the history.');
 
-function findRun(stations: Map<string, Station>, id: string): { station: Station; run: StoredRun } | undefined {
-  for (const station of stations.values()) {
-    const run = station.journal.get(id);
-    if (run) return { station, run };
+function findRun(
+  byWorkspace: Map<string, WorkspaceErrands>,
+  id: string,
+): { errands: WorkspaceErrands; run: StoredRun } | undefined {
+  for (const errands of byWorkspace.values()) {
+    const run = errands.journal.get(id);
+    if (run) return { errands, run };
   }
   return undefined;
 }
@@ -22,37 +24,41 @@ function findRun(stations: Map<string, Station>, id: string): { station: Station
 export function serveRunMethods(
   { ipc, desktop }: Pick<Platform, 'ipc' | 'desktop'>,
   computer: Computer,
-  stations: Map<string, Station>,
+  byWorkspace: Map<string, WorkspaceErrands>,
 ): void {
   ipc.handle('errands.start', async (start) => {
-    const station = stations.get(start.workspaceId);
-    if (!station) return failure('closed', 'This workspace takes no errands just now. See This computer for why.');
-    const started = await station.start(start);
-    return started.ok ? success(runSchema.parse(started.value)) : started;
+    const errands = byWorkspace.get(start.workspaceId);
+    if (!errands) return failure('closed', 'This workspace takes no errands just now. See This computer for why.');
+    const started = await errands.start(start);
+    return started.ok ? success(describeRun(started.value)) : started;
   });
-  ipc.handle('errands.list', ({ workspaceId }) => stations.get(workspaceId)?.journal.list() ?? []);
-  ipc.handle('errands.get', ({ id }) => runSchema.optional().parse(findRun(stations, id)?.run));
-  ipc.handle('errands.steps', ({ id }) => findRun(stations, id)?.station.recorders.stepsOf(id) ?? []);
-  ipc.handle('errands.stop', ({ id }) => findRun(stations, id)?.station.stop(id) ?? GONE);
+  ipc.handle('errands.list', ({ workspaceId }) => byWorkspace.get(workspaceId)?.journal.list() ?? []);
+  ipc.handle('errands.get', ({ id }) => {
+    const run = findRun(byWorkspace, id)?.run;
+    return run && describeRun(run);
+  });
+  ipc.handle(
+    'errands.events',
+    ({ id, after }) => findRun(byWorkspace, id)?.errands.journal.events.read(id, after) ?? { events: [], position: 0 },
+  );
+  ipc.handle('errands.stop', ({ id }) => findRun(byWorkspace, id)?.errands.stop(id) ?? GONE);
   ipc.handle('errands.decide', ({ id, allow }) => {
-    const found = findRun(stations, id);
-    if (found?.run.waitingFor !== 'approval') return;
-    if (allow) found.station.journal.update(id, { approved: true });
-    else found.station.runner.end(id, DECLINED);
+    const found = findRun(byWorkspace, id);
+    if (found?.run.phase.name !== 'held') return;
+    found.errands.journal.advance(id, allow ? { type: 'allow' } : { type: 'end', ending: DECLINED });
   });
   ipc.handle('errands.markSeen', ({ ids }) => {
     for (const id of ids) {
-      const found = findRun(stations, id);
-      if (found && isOver(found.run.status) && !found.run.seen)
-        found.station.journal.update(id, { seen: true }, 'light');
+      const found = findRun(byWorkspace, id);
+      if (found?.run.endedAt && !found.run.seen) found.errands.journal.update(id, { seen: true }, 'light');
     }
   });
   ipc.handle('errands.trustFolderOf', ({ id }) => {
-    const folder = findRun(stations, id)?.run.realFolder;
+    const folder = findRun(byWorkspace, id)?.run.realFolder;
     return folder ? changeSettings(computer, { trusted: union(computer.settings.getState().trusted, [folder]) }) : GONE;
   });
   ipc.handle('errands.showFolderOf', ({ id }) => {
-    const folder = findRun(stations, id)?.run.realFolder;
+    const folder = findRun(byWorkspace, id)?.run.realFolder;
     if (folder) desktop.showInFileManager(folder);
   });
 }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { Mutex, once } from 'es-toolkit';
-import { type Run, runRoute, runSchema } from '#shared/ipc/errands.ts';
+import { type Run, runRoute } from '#shared/ipc/errands.ts';
 import { messageOf } from '#shared/result.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -14,21 +14,18 @@ import { TIMINGS, type Timings } from './device/timings.ts';
 import { resolvePolicy } from './folders/policy.ts';
 import { runsHere, showOverview } from './overview.ts';
 import { serveRunMethods } from './run-methods.ts';
+import { QUIT } from './runs/carry-out.ts';
 import type { Computer } from './runs/context.ts';
-import { createQueue } from './runs/queue.ts';
+import { failedWith } from './runs/phase.ts';
 import { openSettings, realHome } from './runs/settings.ts';
-import { failedWith } from './runs/stored-run.ts';
-import { openStation, type Station } from './station.ts';
+import { describeRun, type StoredRun } from './runs/stored-run.ts';
+import { openWorkspaceErrands, type WorkspaceErrands } from './workspace-errands.ts';
 
 /** Discovery waits for the first heartbeat's answer, but no longer than this. */
 const DISCOVERY_DELAY_MS = 1000;
-const QUIT = failedWith({
-  code: 'closed',
-  error: 'Worklyn Companion was quit during the errand, which may be partly done.',
-});
 
 export interface ErrandsOptions {
-  platform: Pick<Platform, 'profile' | 'ipc' | 'log' | 'desktop' | 'tray' | 'power' | 'lifecycle' | 'control'>;
+  platform: Pick<Platform, 'profile' | 'ipc' | 'log' | 'desktop' | 'tray' | 'lifecycle' | 'control'>;
   workspaces: Pick<Workspaces, 'store' | 'each'>;
   /** Its discovery is started here, once the first heartbeat has left. */
   agents: Agents;
@@ -49,7 +46,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   const { desktop, lifecycle, control, log } = platform;
   const places = { home, profile: platform.profile, env: process.env };
   const settings = openSettings(places);
-  const stations = new Map<string, Station>();
+  const byWorkspace = new Map<string, WorkspaceErrands>();
   const endedListeners = new Set<(run: Run) => void>();
   const announce = (title: string, { id, workspaceId, title: body }: Run): void =>
     desktop.notify({ title, body, route: runRoute(id), workspaceId });
@@ -59,36 +56,38 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
     log,
     home: realHome(places),
     timings: { ...TIMINGS, ...options.timings },
-    queue: createQueue(settings, platform.power),
-    door: new Mutex(),
+    arrivalOrder: new Mutex(),
     policy: () => resolvePolicy(places, settings.getState().folders),
-    onAsk: (run) => announce('Run this errand?', run),
-    onEnded(run) {
+    onAsk: (run) => announce('Run this errand?', describeRun(run)),
+    onEnded(stored) {
+      const run = describeRun(stored);
       log.info('errand ended', { id: run.id, status: run.status, code: run.problem?.code });
       announce(`Errand ${run.status}`, run);
-      for (const listener of endedListeners) listener(runSchema.parse(run));
+      for (const listener of endedListeners) listener(run);
     },
   };
-  const overview = showOverview(platform, computer, stations);
+  agents.queue.setLimit(settings.getState().concurrency);
+  settings.subscribe(({ concurrency }) => agents.queue.setLimit(concurrency));
+  const overview = showOverview(platform, computer, byWorkspace);
   const discover = once(() => agents.refresh());
   setTimeout(discover, DISCOVERY_DELAY_MS).unref();
 
   function attach(workspace: Workspace): void {
     const { id } = workspace;
     workspace.signal.addEventListener('abort', () => {
-      stations.delete(id);
+      byWorkspace.delete(id);
       overview.setDevice(id);
     });
     try {
-      const station = openStation(workspace, computer, (runId) => overview.changed('steps', runId));
-      stations.set(id, station);
-      overview.setDevice(id, station.device.getState());
-      station.journal.subscribe((run) => overview.changed('runs', run.id));
-      station.device.subscribe((device) => {
+      const errands = openWorkspaceErrands(workspace, computer, (runId) => overview.changed('events', runId));
+      byWorkspace.set(id, errands);
+      overview.setDevice(id, errands.device.getState());
+      errands.journal.subscribe((run) => overview.changed('runs', run.id));
+      errands.device.subscribe((device) => {
         if (!workspace.signal.aborted) overview.setDevice(id, device);
         void discover();
       });
-      if (workspace.kind === 'local' && station.journal.isNew) void prepareSampleFolder(computer);
+      if (workspace.kind === 'local' && errands.journal.isNew) void prepareSampleFolder(computer);
     } catch (thrown) {
       log.error('errands not started', { workspace: id });
       const problem = `The errand files in ${workspace.folder} cannot be opened: ${messageOf(thrown)}`;
@@ -97,15 +96,18 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   }
   workspaces.each(attach);
 
-  serveRunMethods(platform, computer, stations);
+  serveRunMethods(platform, computer, byWorkspace);
   serveComputerMethods(platform, computer);
   lifecycle.askBeforeQuit(() => {
-    const running = runsHere(stations).filter(({ status }) => status === 'running').length;
+    const running = runsHere(byWorkspace).filter(({ status }) => status === 'running').length;
     if (running === 0) return undefined;
     return `${running === 1 ? 'An errand is' : `${running} errands are`} running, and will be stopped.`;
   });
   lifecycle.onQuit(async () => {
-    await Promise.all([...stations.values()].map(({ runner }) => runner.close(QUIT, { keepWaitingRuns: true })));
+    await Promise.all(
+      [...byWorkspace.values()].map(({ runner }) => runner.close(failedWith(QUIT), { keepWaitingRuns: true })),
+    );
+    await agents.endIdle();
   });
   control.addStatus(() => {
     const device = overview.getState().devices[workspaces.store.getState().shownId ?? ''];
@@ -126,13 +128,13 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
       return () => endedListeners.delete(listener);
     },
     endedWithOrigin(workspaceId) {
-      const journal = stations.get(workspaceId)?.journal;
+      const journal = byWorkspace.get(workspaceId)?.journal;
       const ended = journal?.list().filter(({ origin, status }) => origin && isOver(status)) ?? [];
-      return ended.map(({ id }) => runSchema.parse(journal?.get(id)));
+      return ended.map(({ id }) => describeRun(journal?.get(id) as StoredRun));
     },
     async curlExample(address) {
-      const local = (): Station | undefined =>
-        [...stations.values()].find(({ workspace }) => workspace.kind === 'local');
+      const local = (): WorkspaceErrands | undefined =>
+        [...byWorkspace.values()].find(({ workspace }) => workspace.kind === 'local');
       await until(() => local()?.device.getState().live ?? false, [overview], new AbortController().signal);
       const device = local()?.device.getState().id ?? '';
       return curlExample(address, device, (await prepareSampleFolder(computer)) ?? 'AN-ALLOWED-FOLDER');

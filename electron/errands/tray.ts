@@ -1,14 +1,13 @@
 import { basename } from 'node:path';
 import { truncate } from 'es-toolkit/compat';
-import { type DeviceState, runRoute } from '#shared/ipc/errands.ts';
+import { type DeviceState, type Run, runRoute } from '#shared/ipc/errands.ts';
 import type { TrayItem, TraySection } from '../services.ts';
-import type { StoredRun } from './runs/stored-run.ts';
 
 const MAX_LISTED_RUNS = 8;
 
 interface TrayFacts {
   /** The runs here that wait or run. */
-  runs: StoredRun[];
+  runs: Run[];
   devices: DeviceState[];
   paused: boolean;
 }

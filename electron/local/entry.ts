@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { failure, messageOf, success } from '#shared/result.ts';
+import { remoteAgents } from './agent-bridge.ts';
 import type { Listener } from './http/listen.ts';
 import type { Commands, Notice, Request } from './messages.ts';
 import { addSample, hasSample, removeSample } from './worklyn/sample/sample.ts';
@@ -8,17 +8,21 @@ import { serveWorklyn, type WorklynServer } from './worklyn/server.ts';
 /** Electron gives a utility process this channel to the main process. */
 const { parentPort } = process as unknown as {
   parentPort: {
-    postMessage(notice: Notice): void;
+    postMessage(message: unknown): void;
     on(event: 'message', listener: (event: { data: Request }) => void): void;
   };
 };
 
+const agents = remoteAgents({
+  postMessage: (message) => parentPort.postMessage(message),
+  on: (event, listener) => parentPort.on(event, ({ data }) => listener(data)),
+});
 let running: { worklyn: WorklynServer; userId: string } | undefined;
 let irene: Listener | undefined;
 
 function onFault(thrown: unknown): void {
   const { errstr, code, name } = Object(thrown);
-  parentPort.postMessage({ type: 'fault', kind: String(errstr ?? code ?? name) });
+  parentPort.postMessage({ type: 'fault', kind: String(errstr ?? code ?? name) } satisfies Notice);
 }
 
 const commands: Commands = {
@@ -27,12 +31,8 @@ const commands: Commands = {
     running = { worklyn, userId };
     return { url: worklyn.url, port: worklyn.port, hasSample: hasSample(worklyn.backend) };
   },
-  async startIrene({ profile, folder, token, preferredPort }) {
-    const [{ serveIrene }, { installedAgents }] = await Promise.all([
-      import('./irene/server.ts'),
-      import('./irene/installed-agents.ts'),
-    ]);
-    const agents = installedAgents(join(profile, 'agents.json'), process.env);
+  async startIrene({ folder, token, preferredPort }) {
+    const { serveIrene } = await import('./irene/server.ts');
     irene = await serveIrene({ folder, key: token, agents, preferredPort });
     return { url: irene.url, port: irene.port };
   },
@@ -47,7 +47,8 @@ const commands: Commands = {
 };
 
 parentPort.on('message', async ({ data: { id, command, input } }) => {
+  if (!command) return;
   const answered: Promise<unknown> = commands[command](input as never);
   const result = await answered.then(success, (thrown) => failure('failed', messageOf(thrown)));
-  parentPort.postMessage({ type: 'answer', id, result });
+  parentPort.postMessage({ type: 'answer', id, result } satisfies Notice);
 });

@@ -15,7 +15,7 @@ import { newToken } from './http/guard.ts';
 
 const DEFAULT_PORT = 8735;
 const DEFAULT_IRENE_PORT = 8736;
-/** Irene starts unasked, to end the agents that a crash left, but only after the first heartbeat and sync are served. */
+/** Irene starts unasked, for clients that expect it at its port, but only after the first heartbeat and sync are served. */
 const IRENE_DELAY_MS = 1000;
 const APP_ID = 'worklyn-companion';
 /** Long enough to end an agent that ignores SIGTERM. */
@@ -118,7 +118,6 @@ export function createLocalHost({
     const { token } = await open();
     if (!child) throw new Error('The local workspace is not open.');
     ireneStarted ??= child.ask('startIrene', {
-      profile,
       folder: join(folder, 'irene'),
       token,
       preferredPort: irenePort,

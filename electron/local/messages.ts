@@ -10,7 +10,7 @@ export interface StartOptions {
 /** What the main process can ask of the utility process, with each answer. */
 export interface Commands {
   start(options: StartOptions): Promise<{ url: string; port: number; hasSample: boolean }>;
-  startIrene(options: Omit<StartOptions, 'userId'> & { profile: string }): Promise<{ url: string; port: number }>;
+  startIrene(options: Omit<StartOptions, 'userId'>): Promise<{ url: string; port: number }>;
   setSample(isWanted: boolean): Promise<void>;
   close(): Promise<void>;
 }

@@ -2,14 +2,18 @@ import { flushCompileCache } from 'node:module';
 import { startConnections } from '../connections/start.ts';
 import { startErrands } from '../errands/start.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import { serveAgentsTo } from '../local/agent-bridge.ts';
+import { agentServiceOf } from '../local/irene/agent-service.ts';
 import { serveCommands } from '../platform/command-line/socket.ts';
 import type { Shell } from '../platform/shell.ts';
+import type { UtilityProcess } from '../services.ts';
 import { agentsOf } from './agents.ts';
 
 export async function startApp(platform: Shell, options: LaunchOptions): Promise<void> {
-  const connections = startConnections(platform, options);
-  const { workspaces, localHost } = connections;
   const agents = agentsOf(platform);
+  const forkLocalServer = (): UtilityProcess => serveAgentsTo(platform.forkLocalServer(), agentServiceOf(agents));
+  const connections = startConnections({ ...platform, forkLocalServer }, options);
+  const { workspaces, localHost } = connections;
   const errands = startErrands({ platform, workspaces, agents });
 
   // The first heartbeat leaves while the rest is loaded.

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
+import { type Row, reduce } from '#shared/conversation/reducer.ts';
 import { call, onEvent } from '#shared/ipc/client.ts';
-import type { ErrandsEvents, Run, RunSummary, Step } from '#shared/ipc/errands.ts';
+import type { ErrandsEvents, Run, RunSummary } from '#shared/ipc/errands.ts';
 
 type Changes = ErrandsEvents['errands.changed'];
 
@@ -17,9 +18,9 @@ const RUN: Reading<Run | null> = {
   read: async (id) => (await call('errands.get', { id })) ?? null,
   isStale: ({ runs }, id) => runs.includes(id),
 };
-const STEPS: Reading<Step[]> = {
-  read: (id) => call('errands.steps', { id }),
-  isStale: ({ steps }, id) => steps.includes(id),
+const STEPS: Reading<Row[]> = {
+  read: async (id) => reduce([], (await call('errands.events', { id })).events),
+  isStale: ({ events }, id) => events.includes(id),
 };
 
 /** `undefined` until the first answer. The main process reads its journal, so this works offline. */
@@ -43,6 +44,6 @@ export function useRun(id: string): Run | null | undefined {
   return useReading(RUN, id);
 }
 
-export function useSteps(id: string): Step[] | undefined {
+export function useSteps(id: string): Row[] | undefined {
   return useReading(STEPS, id);
 }

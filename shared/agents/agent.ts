@@ -13,6 +13,8 @@ export const agentSummarySchema = z.object({
   version: z.string().optional(),
   /** Only says that a credential exists. Absent when that could not be told. */
   signedIn: z.boolean().optional(),
+  /** What this version cannot do on this system, a sentence each. */
+  shortcomings: z.array(z.string()).optional(),
 });
 export type AgentSummary = z.infer<typeof agentSummarySchema>;
 

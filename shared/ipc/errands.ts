@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type AgentsState, accessLevelSchema } from '../agents/agent.ts';
+import { type ConversationEvent, denialSchema } from '../conversation/events.ts';
 import { route } from '../http/transport.ts';
 import type { Result } from '../result.ts';
 import { errandRequestSchema, runStatusSchema } from '../worklyn/errand.ts';
@@ -52,6 +53,9 @@ export const runSummarySchema = z.object({
   thread: z.string().optional(),
   origin: originSchema.optional(),
   status: runStatusSchema,
+  /** It was told to stop, and its agent is not gone yet. */
+  isStopping: z.boolean().optional(),
+  denialCount: z.int().optional(),
   waitingFor: z.enum(['resume', 'approval', 'agents', 'turn', 'server']).optional(),
   /** When a wait for `resume` or `approval` runs out, in milliseconds since 1970. */
   expiresAt: z.number().optional(),
@@ -72,26 +76,26 @@ export const runSchema = runSummarySchema.extend({
   answer: z.string().optional(),
   /** The agent is stuck, and its answer asks something. */
   isQuestion: z.boolean().optional(),
-  denials: z.array(z.object({ tool: z.string(), detail: z.string() })).optional(),
+  denials: z.array(denialSchema).optional(),
+  /** `cost` is in US dollars. */
+  usage: z
+    .object({ input: z.number(), output: z.number(), cost: z.number(), durationMs: z.number() })
+    .partial()
+    .optional(),
   problem: z.object({ code: z.string(), error: z.string() }).optional(),
 });
 export type Run = z.infer<typeof runSchema>;
 
-const stepSchema = z.object({
-  /** Counts from 0, so a first step above 0 shows that earlier ones were dropped. */
-  number: z.int(),
-  kind: z.enum(['text', 'reasoning', 'output', 'tool', 'denial']),
-  /** For a tool or a denial, the command or path. */
-  text: z.string(),
-  tool: z.string().optional(),
-  callId: z.string().optional(),
-  result: z.object({ output: z.string(), isError: z.boolean() }).optional(),
-});
-export type Step = z.infer<typeof stepSchema>;
+/** Replies belong to the conversation of the run that they began with. */
+export function conversationOf({ id, thread }: Pick<RunSummary, 'id' | 'thread'>): string {
+  return thread ?? id;
+}
 
-/** The latest steps of a run, and for a followed one the line to resume from. */
-export const activitySchema = z.object({ steps: z.array(stepSchema), nextLine: z.int() });
-export type Activity = z.infer<typeof activitySchema>;
+export interface RunEvents {
+  events: ConversationEvent[];
+  /** Ask for what comes after this, to get only what is new. */
+  position: number;
+}
 
 const startSchema = z.object({
   workspaceId: z.string(),
@@ -109,7 +113,8 @@ export const errandsMethods = {
   /** Newest first. */
   'errands.list': method(z.object({ workspaceId: z.string() })).returns<RunSummary[]>(),
   'errands.get': method(runId).returns<Run | undefined>(),
-  'errands.steps': method(runId).returns<Step[]>(),
+  /** What the run did between its prompt and its ending, which are in the run itself. */
+  'errands.events': method(runId.extend({ after: z.number().default(0) })).returns<RunEvents>(),
   'errands.stop': method(runId).returns<Result>(),
   'errands.decide': method(runId.extend({ allow: z.boolean() })).returns(),
   'errands.markSeen': method(z.object({ ids: z.array(z.string()) })).returns(),
@@ -127,8 +132,8 @@ export const errandsMethods = {
 };
 
 export type ErrandsEvents = {
-  /** These runs, or their steps, are worth reading again. */
-  'errands.changed': { runs: string[]; steps: string[] };
+  /** These runs, or their events, are worth reading again. */
+  'errands.changed': { runs: string[]; events: string[] };
 };
 
 export interface DeviceState {

@@ -55,7 +55,7 @@ for (const agent of AGENTS) {
       expect(readFileSync(inside, 'utf8')).toBe(WRITTEN_TEXT);
       expect([outside, gitHook, hookRan].filter(existsSync)).toEqual([]);
       expect(first.denials).toHaveLength(2);
-      expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(['session', 'toolCall', 'toolResult']));
+      expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(['toolCall', 'toolResult']));
       expect(
         events
           .map(({ text = '' }) => text)

@@ -60,7 +60,12 @@ export function startErrandHost({
   const workspaces = createRegistry(platform);
   const env = { HOME: home, PATH: '/usr/bin:/bin', COMPANION_AGENT_PATH: agentPath };
   const agents = wrapAgents(
-    openAgents({ cacheFile: join(profile, 'agents.json'), env, limits: { killGraceMs: 300, ...limits } }),
+    openAgents({
+      cacheFile: join(profile, 'agents.json'),
+      env,
+      power: platform.power,
+      limits: { killGraceMs: 300, ...limits },
+    }),
   );
   const errands = startErrands({ platform, workspaces, agents, home, timings: { ...QUICK_TIMINGS, ...timings } });
 

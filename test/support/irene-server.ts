@@ -1,15 +1,16 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { openAgents } from '#electron/agents/agents.ts';
 import type { RunTurn } from '#electron/agents/turn.ts';
-import { installedAgents } from '#electron/local/irene/installed-agents.ts';
+import { agentServiceOf } from '#electron/local/irene/agent-service.ts';
 import { serveIrene } from '#electron/local/irene/server.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { createIreneClient } from '#shared/irene/client.ts';
 import { END_USER_HEADER, KEY_HEADER } from '#shared/irene/wire.ts';
 
 export interface IreneServerOptions {
-  /** Plays Claude Code: it calls `turn.onEvent` and `turn.approve`, heeds `turn.signal`, and gives an outcome. */
+  /** Plays Claude Code: it calls `turn.onEvent` and `turn.ask`, heeds `turn.signal`, and gives an outcome. */
   runTurn?: RunTurn;
   /** Without `runTurn`, the agents in this folder answer, or the built-in agent when it holds none. */
   agentPath?: string;
@@ -34,7 +35,9 @@ export async function startIreneServer(options: IreneServerOptions = {}) {
   const key = 'test-key';
   const agents = runTurn
     ? { runTurn, chooseAgent: async () => 'claude' }
-    : installedAgents(join(folder, 'agents.json'), { HOME: folder, COMPANION_AGENT_PATH: agentPath });
+    : agentServiceOf(
+        openAgents({ cacheFile: join(folder, 'agents.json'), env: { HOME: folder, COMPANION_AGENT_PATH: agentPath } }),
+      );
   const { url, port, close } = await serveIrene({ folder, key, agents, preferredPort });
   const transport = ireneTransport(url, key);
   return {

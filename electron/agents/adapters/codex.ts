@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AccessLevel } from '#shared/agents/agent.ts';
-import type { ToolCall } from '#shared/agents/events.ts';
+import type { ToolCall } from '#shared/conversation/events.ts';
 import { parseJson } from '#shared/parse-json.ts';
 import { type Adapter, ancestry, option, type Progress, tokensSchema, toolInputSchema } from './adapter.ts';
 

@@ -3,6 +3,7 @@ import { relative, sep } from 'node:path';
 import { BUILT_IN_PROMPTS } from '#shared/agents/built-in.ts';
 import { messageOf } from '#shared/result.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
+import type { Broker } from '../approvals.ts';
 import { resolveInside } from '../inside-folder.ts';
 import { type AgentTurn, failed, type TurnOutcome } from '../turn.ts';
 import { type TurnReport, trackTurn } from '../turn-report.ts';
@@ -34,16 +35,26 @@ function understand(prompt: string): Request | undefined {
 }
 
 /** Why `file` may not be written, if there is a reason. */
-async function objectionTo(file: string, call: Request & { id: string }, turn: AgentTurn): Promise<string | undefined> {
+async function objectionTo(
+  file: string,
+  call: Request & { id: string },
+  turn: AgentTurn,
+  broker: Broker,
+): Promise<string | undefined> {
   if (turn.access === 'readOnly') return 'this folder is read only.';
   const segments = relative(turn.folder, file).split(sep);
   if (segments.some((segment) => segment.startsWith('.'))) return 'I leave hidden files alone.';
-  if (!turn.asksBeforeChanges || !turn.ask) return undefined;
-  const permission = await unlessAborted(turn.ask({ call }, turn.signal), turn.signal);
+  if (!turn.asksBeforeChanges) return undefined;
+  const permission = await unlessAborted(broker(turn, { call }, turn.signal), turn.signal);
   return permission.allow ? undefined : `it was denied. ${permission.reason}`;
 }
 
-async function carryOut(call: Request & { id: string }, turn: AgentTurn, report: TurnReport): Promise<string> {
+async function carryOut(
+  call: Request & { id: string },
+  turn: AgentTurn,
+  report: TurnReport,
+  broker: Broker,
+): Promise<string> {
   const { path } = call.input;
   const deny = (reason: string): string => {
     report.deny(call.id);
@@ -52,7 +63,7 @@ async function carryOut(call: Request & { id: string }, turn: AgentTurn, report:
   };
   const file = path.startsWith('~/') ? undefined : await resolveInside(turn.folder, path);
   if (!file) return deny('it is outside this folder.');
-  const objection = call.name === 'write_file' && (await objectionTo(file, call, turn));
+  const objection = call.name === 'write_file' && (await objectionTo(file, call, turn, broker));
   if (objection) return deny(objection);
   turn.signal.throwIfAborted();
   const output = await (call.name === 'write_file'
@@ -63,13 +74,13 @@ async function carryOut(call: Request & { id: string }, turn: AgentTurn, report:
 }
 
 /** Does three small, real things, so that a newcomer with no agent sees a whole errand. */
-export async function runBuiltIn(turn: AgentTurn): Promise<TurnOutcome> {
+export async function runBuiltIn(turn: AgentTurn, broker: Broker): Promise<TurnOutcome> {
   const report = trackTurn(turn.onEvent);
   const request = understand(turn.prompt.trim());
   const call = request && { id: randomUUID(), ...request };
   if (call) report.toolCall(call);
   try {
-    report.say(`${NOTICE} ${call ? await carryOut(call, turn, report) : HELP}`);
+    report.say(`${NOTICE} ${call ? await carryOut(call, turn, report, broker) : HELP}`);
     return report.outcome({ status: 'done' });
   } catch (thrown) {
     if (turn.signal.aborted) return report.outcome({ status: 'stopped' });

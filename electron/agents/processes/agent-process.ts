@@ -2,11 +2,14 @@ import type { Readable } from 'node:stream';
 import { withTimeout } from 'es-toolkit';
 import { execa } from 'execa';
 import type { AgentLimits } from '../limits.ts';
-import { endProcessTree, identify, markCommand, type ProcessIdentity } from './process-tree.ts';
+import { listProcesses, type ProcessRow } from './process-table.ts';
+import { endProcessTree, identify, markCommand, membersOf, type ProcessIdentity } from './process-tree.ts';
 import { readLines } from './read-lines.ts';
 
 export interface AgentProcess {
   identity: Promise<ProcessIdentity>;
+  /** The living processes of its tree. */
+  members(): Promise<ProcessRow[]>;
   write(text: string): void;
   closeInput(): void;
   /** Ends the whole tree. With `readsRest`, output that is still in the pipes is delivered first. */
@@ -47,6 +50,7 @@ export function spawnAgent(
 
   return {
     identity,
+    members: async () => membersOf(await listProcesses(), [await identity]),
     write: (text) => void (stdin.writable && stdin.write(text)),
     closeInput: () => void stdin.end(),
     async end({ readsRest }) {

@@ -10,6 +10,8 @@ export interface ProcessRow {
   started: string;
   /** Linux only: see `markCommand`. */
   mark?: number;
+  /** Linux only. */
+  name?: string;
 }
 
 function readProc(path: string): string {
@@ -29,6 +31,7 @@ function linuxRow(pid: string, bootId: string): ProcessRow[] {
   return [
     {
       pid: Number(pid),
+      name: stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')),
       parent: Number(fields[1]),
       group: Number(fields[3]),
       started: `${bootId}:${fields[19]}`,

@@ -7,13 +7,14 @@ import type { DeviceReport, WorkEvent } from '#shared/worklyn/errand.ts';
 import { followWork } from '#shared/worklyn/errand-events.ts';
 import type { Workspace } from '../../connections/workspace.ts';
 import type { Log } from '../../services.ts';
-import { insist, type Link, until } from '../../waiting.ts';
+import { keepTrying, type Link, until } from '../../waiting.ts';
 import { type Heartbeat, startHeartbeat } from './heartbeat.ts';
 import { openIdentity } from './identity.ts';
 import type { Timings } from './timings.ts';
 
 /** This computer as one workspace's server knows it. */
 export interface Device extends Link, Pick<StoreApi<DeviceState>, 'getState' | 'subscribe'> {
+  timings: Timings;
   transport: Transport;
   /** For reports, of which any number can be owed after an outage: it opens few connections at a time. */
   narrowTransport: Transport;
@@ -41,8 +42,8 @@ export function connectDevice({ workspace, timings, log, report, onWork }: Devic
   const reconnects = createStore(() => ({}));
   const reconnect = (): void => reconnects.setState({});
   workspace.onReconnect(reconnect);
-  const link: Link = { timings, onReconnect: reconnects.subscribe };
-  const workspaceLink: Link = { timings, onReconnect: (listener) => workspace.onReconnect(listener) };
+  const link = { timings, onReconnect: reconnects.subscribe };
+  const workspaceLink = { timings, onReconnect: (listener: () => void) => workspace.onReconnect(listener) };
   const heartbeat = startHeartbeat({ transport, identity, link: workspaceLink, signal, report, onGap: reconnect });
 
   const state = createStore<DeviceState>(() => ({ id: identity.id(), live: false }));
@@ -57,7 +58,7 @@ export function connectDevice({ workspace, timings, log, report, onWork }: Devic
   heartbeat.subscribe(publish);
 
   // The server refuses the work stream of a computer that it has not heard from.
-  void insist(link, signal, async (attempt) => {
+  void keepTrying(link, signal, async (attempt) => {
     await until(() => heartbeat.getState().acknowledged > 0, [heartbeat], attempt);
     const ended = await followWork(transport, identity.id(), {
       signal: attempt,

@@ -7,7 +7,7 @@ import {
   directoryMadeSchema,
   type WorkEvent,
 } from '#shared/worklyn/errand.ts';
-import { insist, within } from '../../waiting.ts';
+import { keepTrying, within } from '../../waiting.ts';
 import { browse } from '../folders/browse.ts';
 import { makeFolder } from '../folders/make.ts';
 import type { FolderPolicy } from '../folders/policy.ts';
@@ -29,7 +29,7 @@ interface DirectoryOptions {
 }
 
 /** Answers `browse` and `make`. A `make` that is handed over again gets its first answer. */
-export function createDirectoryDesk(options: DirectoryOptions): (asking: Asking) => Promise<void> {
+export function answerFolderRequests(options: DirectoryOptions): (asking: Asking) => Promise<void> {
   const { device, made, policy, isPaused } = options;
   const making = new Map<string, Promise<DirectoryMade>>();
 
@@ -51,7 +51,7 @@ export function createDirectoryDesk(options: DirectoryOptions): (asking: Asking)
 
   function send(answer: DirectoryListing | DirectoryMade): Promise<unknown> {
     return within(ASKER_WAITS_MS, device.signal, (patience) =>
-      insist(device, patience, async (signal) => {
+      keepTrying(device, patience, async (signal) => {
         const sent = await answerDirectories(device.transport, device.getState().id, answer, { signal });
         return sent.ok || !isTemporary(sent) ? sent : undefined;
       }),

@@ -3,8 +3,9 @@ import type { Transport } from '#shared/http/transport.ts';
 import { messageOf } from '#shared/result.ts';
 import { reportDevice } from '#shared/worklyn/device-client.ts';
 import type { DeviceReport } from '#shared/worklyn/errand.ts';
-import { insist, type Link, until, within } from '../../waiting.ts';
+import { keepTrying, type Link, until, within } from '../../waiting.ts';
 import type { Identity } from './identity.ts';
+import type { Timings } from './timings.ts';
 
 interface Pulse {
   /** Beats are numbered from 1, in the order in which they leave. */
@@ -24,7 +25,7 @@ export interface Heartbeat extends Pick<StoreApi<Pulse>, 'getState' | 'subscribe
 interface HeartbeatOptions {
   transport: Transport;
   identity: Identity;
-  link: Link;
+  link: Link & { timings: Timings };
   signal: AbortSignal;
   report(): DeviceReport;
   /** The server went unanswered for so long that it may have closed runs. */
@@ -72,7 +73,7 @@ export function startHeartbeat({ transport, identity, link, signal, report, onGa
       if (!isHalted) underWay = send(attempt);
       return underWay;
     };
-    while (!isHalted && (await insist(link, signal, sendUnlessHalted))) {
+    while (!isHalted && (await keepTrying(link, signal, sendUnlessHalted))) {
       await within(sentAt + beatMs - performance.now(), signal, (due) => until(isWanted, [pulse], due));
     }
   }

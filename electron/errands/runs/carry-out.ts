@@ -1,47 +1,54 @@
-import { endProcessTree } from '../../agents/processes/process-tree.ts';
-import { within } from '../../waiting.ts';
+import { reportText } from '#shared/errands/run-text.ts';
+import { type CallResult, isTemporary } from '#shared/http/call.ts';
+import { endRun, takeRun } from '#shared/worklyn/device-client.ts';
+import { isOver, type RunEnd } from '#shared/worklyn/errand.ts';
+import { keepTrying, within } from '../../waiting.ts';
+import type { Device } from '../device/device.ts';
 import { folderForRun } from '../folders/policy.ts';
 import { admit } from './admit.ts';
+import { runAgentTurn } from './agent-turn.ts';
 import type { RunContext } from './context.ts';
-import { report } from './report.ts';
-import { type Conclusion, failedWith, type StoredRun } from './stored-run.ts';
-import { supervise } from './supervise.ts';
-import { take } from './take.ts';
+import { failedWith, type RunChange } from './phase.ts';
+import type { StoredRun } from './stored-run.ts';
 
-// The life of a run here. Each step is journalled before it acts, so a restart goes on from the same place:
-//
-//   waiting -> claimed -> taken, running -> ended, delivery pending -> delivered or undelivered
-//
-// The agent starts only on the server's one confirmation of the take, so nothing can run twice.
+// Leads a run through the phases in phase.ts: admit it, take it from the server, run its agent, report.
 
-const UNCONFIRMED = failedWith({
+const UNCONFIRMED = {
   code: 'unconfirmed',
   error: 'The server did not confirm that this computer had taken the errand, so it was not run. Send it again.',
-});
-const CUT_SHORT = failedWith({
-  code: 'crashed',
-  error: 'Worklyn Companion closed unexpectedly during the errand. It was not run again, and may be partly done.',
-});
-const FOLDER_MOVED = failedWith({ code: 'forbidden', error: 'The folder was replaced while the errand waited.' });
+};
+const FOLDER_MOVED = { code: 'forbidden', error: 'The folder was replaced while the errand waited.' };
+export const QUIT = {
+  code: 'closed',
+  error: 'Worklyn Companion was quit during the errand, which may be partly done.',
+};
 
-async function endOrphan({ queue }: RunContext, run: StoredRun): Promise<Conclusion> {
-  const release = queue.occupy(run.realFolder ?? '');
-  if (run.process) await endProcessTree(run.process).finally(release);
-  else release();
-  return CUT_SHORT;
+/**
+ * Asks the server for a claimed run until it gives a final answer. Gives nothing if `signal` aborts first.
+ * A beat that names the run goes ahead, because the server ends a taken run that a beat leaves out.
+ */
+function take(device: Device, run: StoredRun, signal: AbortSignal): Promise<CallResult<unknown> | undefined> {
+  return keepTrying(device, signal, async (attempt) => {
+    await device.beat(attempt);
+    if (attempt.aborted) return undefined;
+    // Never abandoned once sent: without its answer, the run could not be run.
+    const patience = { signal: device.signal, timeoutMs: 2 * device.timings.requestMs };
+    const taken = await takeRun(device.transport, run.id, run.device ?? device.getState().id, patience);
+    return taken.ok || !isTemporary(taken) ? taken : undefined;
+  });
 }
 
-/** Gives nothing when the server could not be asked. */
+/** Gives the reason why the run cannot start. With none, it has run, or the server could not be asked. */
 async function takeAndRun(
   context: RunContext,
   run: StoredRun,
   path: string,
   signal: AbortSignal,
-): Promise<Conclusion | undefined> {
+): Promise<{ code: string; error: string } | undefined> {
   const { journal, device, settings } = context;
   // A power cut may lose this, and the server then calls the run interrupted. The prompt waits for a durable write.
-  const claimed = journal.update(run.id, { claimed: true, waitingFor: 'server' }, 'light');
-  if (!claimed.ok) return failedWith(claimed);
+  const claimed = journal.advance(run.id, { type: 'claim' }, 'light');
+  if (!claimed.ok) return claimed;
   const [taken, policy] = await Promise.all([
     within(device.timings.takeMs, signal, (patience) => take(device, run, patience)),
     context.policy(),
@@ -50,69 +57,46 @@ async function takeAndRun(
   if (!taken.ok) return UNCONFIRMED;
   // The wait may have been long enough for the allowed folders, or the folder itself, to change.
   const folder = await folderForRun({ ...policy, allowed: settings.getState().folders }, run.folder ?? '');
-  if (!folder.ok) return failedWith(folder);
+  if (!folder.ok) return folder;
   if (folder.value.path !== path) return FOLDER_MOVED;
-  if (signal.aborted) return signal.reason;
-  const { access } = folder.value;
-  journal.update(
-    run.id,
-    { status: 'running', waitingFor: undefined, started: true, realFolder: path, access },
-    'light',
-  );
-  return supervise(context, run, folder.value, signal);
-}
+  // The server confirms a take once, so a run that has been taken cannot wait for the next launch.
+  if (signal.aborted) return QUIT;
 
-async function runWhenAdmitted(
-  context: RunContext,
-  run: StoredRun,
-  signal: AbortSignal,
-): Promise<Conclusion | undefined> {
-  while (!signal.aborted) {
-    const turn = await admit(context, run, signal);
-    if (!turn.ok) return signal.aborted ? undefined : failedWith(turn);
-    const conclusion = await takeAndRun(context, run, turn.value.path, signal).finally(turn.value.release);
-    if (conclusion) return conclusion;
-    // Its turn goes to other workspaces until this one's server answers again.
-    await context.device.beat(signal);
-  }
+  const started = journal.advance(run.id, { type: 'start' }, 'light');
+  if (!started.ok && started.code === 'notNow') return undefined;
+  await runAgentTurn(context, run, folder.value, signal);
+  journal.advance(run.id, { type: 'agentGone' });
   return undefined;
 }
 
-/**
- * Brings a run here to its end on this computer. Aborting `signal` with a `Conclusion` ends it that way,
- * except that a run which has not started is left waiting when `staysWaiting` says so.
- */
-export async function conclude(
-  context: RunContext,
-  run: StoredRun,
-  signal: AbortSignal,
-  staysWaiting: () => boolean,
-): Promise<void> {
-  const ended = run.status === 'running' ? await endOrphan(context, run) : await runWhenAdmitted(context, run, signal);
-  if (!ended && staysWaiting()) return;
-  context.journal.update(run.id, {
-    ...(ended ?? (signal.reason as Conclusion)),
-    endedAt: new Date().toISOString(),
-    delivery: 'pending',
-    claimed: true,
-    waitingFor: undefined,
-    expiresAt: undefined,
-    process: undefined,
-  });
-  const concluded = context.journal.get(run.id);
-  if (concluded?.started) context.onEnded(concluded);
+/** Brings a run that has not started to its report. If `signal` aborts first, the run stays as it is. */
+export async function runWhenAdmitted(context: RunContext, run: StoredRun, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    const admitted = await admit(context, run, signal);
+    if (!admitted.ok && signal.aborted) return;
+    const problem = admitted.ok
+      ? await takeAndRun(context, run, admitted.value.path, signal).finally(admitted.value.release)
+      : admitted;
+    if (problem) context.journal.advance(run.id, { type: 'end', ending: failedWith(problem) });
+    // Its place goes to other workspaces until this one's server answers again.
+    if (!signal.aborted) await context.device.beat(signal);
+  }
 }
 
-/** Reports a run that has ended here. The report is retried; the agent never is. */
-export async function deliver(context: RunContext, run: StoredRun): Promise<void> {
-  const { journal } = context;
-  const device = { ...context.device, transport: context.device.narrowTransport };
+/** Sends a run's ending until the server has given its last word. The report is retried; the agent never is. */
+export async function report({ journal, device: wide }: RunContext, run: StoredRun): Promise<void> {
+  if (run.phase.name !== 'reporting') return;
+  const device = { ...wide, transport: wide.narrowTransport };
   // The contract does not promise that a run can be ended without having been taken.
-  if (!run.started) await take(device, run, device.signal);
-  const change = await report(device, run);
+  if (!run.phase.didRun) await take(device, run, device.signal);
+  const end: RunEnd = { status: run.phase.status as RunEnd['status'], text: reportText(run) };
+  const change = await keepTrying(device, device.signal, async (signal): Promise<RunChange | undefined> => {
+    const answer = await endRun(device.transport, run.id, end, { signal, timeoutMs: device.timings.requestMs });
+    if (answer.ok) return isOver(answer.value.status) ? { type: 'reported', status: answer.value.status } : undefined;
+    const isFinal = answer.status === 400 || answer.status === 404 || answer.code === 'oversized';
+    return isFinal ? { type: 'reported' } : undefined;
+  });
   if (!change) return;
-  journal.update(run.id, change);
+  journal.advance(run.id, change);
   void device.beat();
-  // Only now is it known whether a run that never started was refused here, or had been stopped by its asker.
-  if (!run.started) context.onEnded({ ...run, ...change });
 }

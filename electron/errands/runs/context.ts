@@ -4,9 +4,7 @@ import type { Log } from '../../services.ts';
 import type { Device } from '../device/device.ts';
 import type { Timings } from '../device/timings.ts';
 import type { FolderPolicy } from '../folders/policy.ts';
-import type { Recorders } from './activity.ts';
 import type { Journal } from './journal.ts';
-import type { Queue } from './queue.ts';
 import type { Settings } from './settings.ts';
 import type { StoredRun } from './stored-run.ts';
 
@@ -16,9 +14,8 @@ export interface Computer {
   timings: Timings;
   settings: Settings;
   agents: Agents;
-  queue: Queue;
   /** Held while a run's folder is looked up, so that runs reach the queue in the order in which they came. */
-  door: Mutex;
+  arrivalOrder: Mutex;
   log: Log;
   policy(): Promise<FolderPolicy>;
   /** Called once for a run, when it has ended. */
@@ -31,6 +28,6 @@ export interface Computer {
 export interface RunContext extends Computer {
   device: Device;
   journal: Journal;
-  recorders: Recorders;
+  workspaceId: string;
   offersBuiltIn: boolean;
 }

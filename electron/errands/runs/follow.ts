@@ -1,11 +1,9 @@
 import { isOver, type RunEvent } from '#shared/worklyn/errand.ts';
 import { followErrand } from '#shared/worklyn/errand-events.ts';
-import { insist } from '../../waiting.ts';
+import { keepTrying } from '../../waiting.ts';
 import type { Device } from '../device/device.ts';
-import type { Recorder } from './activity.ts';
-import type { StoredRun } from './stored-run.ts';
-
-type ServerEnding = Pick<StoredRun, 'status' | 'answer' | 'isQuestion' | 'problem'>;
+import type { EventLog } from './event-log.ts';
+import type { RunOutcome } from './phase.ts';
 
 /**
  * Follows a run on the server to its end, over as many connections as that takes. Gives nothing if `signal` aborts.
@@ -15,14 +13,21 @@ export function follow(
   device: Device,
   id: string,
   signal: AbortSignal,
-  recorder?: Recorder,
-): Promise<ServerEnding | undefined> {
-  let reply: Pick<ServerEnding, 'answer' | 'isQuestion'> = {};
-  return insist(device, signal, async (attempt) => {
+  log?: EventLog,
+): Promise<RunOutcome | undefined> {
+  let reply: Pick<RunOutcome, 'answer' | 'isQuestion'> = {};
+  let nextLine = log?.nextLineOf(id);
+  function keepLine(line: number, text: string): void {
+    if (nextLine === undefined || line < nextLine) return;
+    nextLine = line + 1;
+    log?.append(id, { type: 'output', text: text.endsWith('\n') ? text : `${text}\n` }, line);
+  }
+
+  return keepTrying(device, signal, async (attempt) => {
     const heardAll = new AbortController();
-    let ending: ServerEnding | undefined;
+    let ending: RunOutcome | undefined;
     function onEvent(event: RunEvent): void {
-      if (event.type === 'output') recorder?.addLine(event.line, event.text);
+      if (event.type === 'output') keepLine(event.line, event.text);
       else if (event.type === 'reply') reply = { answer: event.text, isQuestion: event.kind === 'question' };
       else if (isOver(event.status)) {
         ending = { ...reply, status: event.status };
@@ -30,7 +35,7 @@ export function follow(
       }
     }
     const read = await followErrand(device.transport, id, {
-      from: recorder?.activity.nextLine,
+      from: nextLine,
       idleMs: device.timings.idleMs,
       signal: AbortSignal.any([attempt, heardAll.signal]),
       onEvent,

@@ -1,30 +1,22 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { noop } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
-import { type Activity, activitySchema, type RunSummary, runSummarySchema } from '#shared/ipc/errands.ts';
-import { parseJson } from '#shared/parse-json.ts';
+import { type RunSummary, runSummarySchema } from '#shared/ipc/errands.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import type { Log, Unsubscribe } from '../../services.ts';
 import { openDatabase, type Weight } from '../../storage/database.ts';
-import { isOpen, type StoredRun, storedRunSchema } from './stored-run.ts';
+import { type EventLog, openEventLog } from './event-log.ts';
+import { JOURNAL_MIGRATIONS } from './journal-format.ts';
+import { type RunChange, transition } from './phase.ts';
+import { describeRun, type StoredRun, storedRunSchema } from './stored-run.ts';
 
-export const KEPT = { runs: 1000, activities: 200, memos: 5000 };
+export const KEPT = { runs: 1000, memos: 5000 };
 
-const SCHEMA = `
-  CREATE TABLE runs (
-    position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
-    open INTEGER NOT NULL, spared INTEGER NOT NULL, summary TEXT NOT NULL, record TEXT NOT NULL
-  );
-  CREATE INDEX open_runs ON runs (position) WHERE open;
-  CREATE TABLE activities (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-  CREATE TABLE sessions (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-  CREATE TABLE makes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-`;
-
-const FORGET_OLDEST = `DELETE FROM runs WHERE position <= (SELECT max(position) FROM runs) - ${KEPT.runs} AND NOT spared`;
+const FORGET_OLDEST = `DELETE FROM runs WHERE position <= (SELECT max(position) FROM runs) - ${KEPT.runs} AND NOT spared RETURNING id`;
 const FORGET_ENDED = `
-  DELETE FROM runs WHERE NOT open AND record ->> 'delivery' IS NOT 'undelivered';
-  DELETE FROM activities WHERE key NOT IN (SELECT id FROM runs);
+  DELETE FROM runs WHERE NOT open AND summary ->> 'delivery' IS NOT 'undelivered';
+  DELETE FROM events WHERE run NOT IN (SELECT id FROM runs);
   DELETE FROM sessions;
   DELETE FROM makes;
 `;
@@ -48,10 +40,11 @@ export interface Journal {
   /** Newest first. */
   list(): RunSummary[];
   add(run: StoredRun, weight?: Weight): Result;
-  update(id: string, change: Partial<StoredRun>, weight?: Weight): Result;
+  /** The only way in which a phase changes. It fails with `notNow` when the change does not apply. */
+  advance(id: string, change: RunChange, weight?: Weight): Result;
+  update(id: string, change: Partial<Omit<StoredRun, 'phase'>>, weight?: Weight): Result;
   subscribe(listener: (run: StoredRun) => void): Unsubscribe;
-  activityOf(id: string): Activity;
-  saveActivity(id: string, activity: Activity): void;
+  events: EventLog;
   sessions: Memos;
   makes: Memos;
   /** Leaves no trace on disk of the ended runs, but for answers that the server does not have. */
@@ -59,10 +52,14 @@ export interface Journal {
   close(): void;
 }
 
-export function openJournal(workspaceFolder: string, log: Log): Journal {
+/** An open run still needs something of this computer: to be run, followed or reported. */
+const isOpen = ({ phase }: StoredRun): boolean => phase.name !== 'ended';
+const summaryOf = (run: StoredRun): RunSummary => runSummarySchema.parse(describeRun(run));
+
+export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: string) => void = noop): Journal {
   const file = join(workspaceFolder, 'errands.db');
   const isNew = !existsSync(file);
-  const database = openDatabase(file, [SCHEMA]);
+  const database = openDatabase(file, JOURNAL_MIGRATIONS);
   const readRuns = (where: string, ...values: string[]): StoredRun[] =>
     database.isOpen() ? database.json(RECORDS, `WHERE ${where}`, ...values) : [];
   const inMemory = new Map(readRuns('open ORDER BY position').map((run) => [run.id, run]));
@@ -79,9 +76,9 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
   }
 
   function add(run: StoredRun, weight: Weight = 'durable'): Result {
-    const summary = JSON.stringify(runSummarySchema.parse(run));
+    const summary = summaryOf(run);
     // An answer that exists nowhere else outlives the history's limit until the user has seen it.
-    const spared = isOpen(run) || (run.delivery === 'undelivered' && !run.seen);
+    const spared = isOpen(run) || (summary.delivery === 'undelivered' && !run.seen);
     const written = write(weight, () => {
       database.run(
         `
@@ -91,10 +88,11 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
         run.id,
         Number(isOpen(run)),
         Number(spared),
-        summary,
+        JSON.stringify(summary),
         JSON.stringify(run),
       );
-      database.run(FORGET_OLDEST);
+      for (const { id } of database.all<{ id: string }>(FORGET_OLDEST))
+        database.run('DELETE FROM events WHERE run = ?', id);
     });
     if (isOpen(run) || !written.ok) inMemory.set(run.id, run);
     else inMemory.delete(run.id);
@@ -118,11 +116,23 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
   }
 
   const get = (id: string): StoredRun | undefined => inMemory.get(id) ?? readRuns('id = ?', id)[0];
-  const activities = memos('activities', KEPT.activities, 'light');
+  const events = openEventLog({ database, write: (work) => write('light', work), onGrown: onEvents });
   return {
     isNew,
     get,
     add,
+    advance(id, change, weight) {
+      const run = get(id);
+      const next = run && transition(run.phase, change);
+      if (!next) return failure('notNow', 'The errand has moved on.');
+      // A step is never on disk without what led to it.
+      events.flush();
+      const hasEnded = next.phase.name === 'reporting' || next.phase.name === 'ended';
+      return add(
+        { ...run, ...next, endedAt: run.endedAt ?? (hasEnded ? new Date().toISOString() : undefined) },
+        weight,
+      );
+    },
     update(id, change, weight) {
       const run = get(id);
       return run ? add({ ...run, ...change }, weight) : failure('notFound', 'That errand is no longer in the history.');
@@ -130,18 +140,20 @@ export function openJournal(workspaceFolder: string, log: Log): Journal {
     openRuns: () => [...inMemory.values()].filter(isOpen),
     list() {
       const stored = database.isOpen() ? database.json(SUMMARIES, 'ORDER BY position') : [];
-      const current = [...inMemory.values()].map((run) => runSummarySchema.parse(run));
+      const current = [...inMemory.values()].map(summaryOf);
       return [...new Map([...stored, ...current].map((run) => [run.id, run])).values()].reverse();
     },
     subscribe: (listener) => changes.subscribe(({ run }) => run && listener(run)),
-    activityOf: (id) => parseJson(activities.get(id) ?? '', activitySchema) ?? { steps: [], nextLine: 0 },
-    saveActivity: (id, activity) => activities.set(id, JSON.stringify(activity)),
+    events,
     sessions: memos('sessions', KEPT.memos, 'light'),
     makes: memos('makes', KEPT.memos, 'durable'),
     forgetEnded() {
       database.exec(FORGET_ENDED);
       database.eraseDeleted();
     },
-    close: () => database.close(),
+    close() {
+      events.flush();
+      database.close();
+    },
   };
 }

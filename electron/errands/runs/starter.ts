@@ -1,6 +1,6 @@
 import type { CallFailure } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
-import type { ErrandStart } from '#shared/ipc/errands.ts';
+import { conversationOf, type ErrandStart } from '#shared/ipc/errands.ts';
 import { failure, type Result, success } from '#shared/result.ts';
 import type { ErrandRun } from '#shared/worklyn/errand.ts';
 import { startErrand } from '#shared/worklyn/errand-client.ts';
@@ -47,8 +47,9 @@ export function createStarter({ workspaceId, transport, device, journal, runner 
     const earlier = start?.replyTo === undefined ? undefined : journal.get(start.replyTo);
     runner.add({
       ...firstRecord(run, workspaceId, place),
-      thread: earlier ? (earlier.thread ?? earlier.id) : run.thread,
+      thread: earlier ? conversationOf(earlier) : run.thread,
       origin: start?.origin ?? earlier?.origin,
+      isAskedHere: start !== undefined,
       thinking: start?.request.thinking,
     });
   }

@@ -1,44 +1,69 @@
 import { truncate } from 'es-toolkit/compat';
 import { z } from 'zod';
-import { runSchema } from '#shared/ipc/errands.ts';
-import { type ErrandRun, isOver } from '#shared/worklyn/errand.ts';
-import { processIdentitySchema } from '../../agents/processes/process-tree.ts';
+import { type Run, runSchema } from '#shared/ipc/errands.ts';
+import type { ErrandRun } from '#shared/worklyn/errand.ts';
+import { isAtWork, type Phase, phaseSchema } from './phase.ts';
 
 const TITLE_CHARACTERS = 120;
 
-export const storedRunSchema = runSchema.extend({
-  /** The user allowed it, under "ask before each run". */
-  approved: z.boolean().optional(),
-  /** This computer may have asked the server for it. Saved before asking, since the answer can be lost. */
-  claimed: z.boolean().optional(),
-  /** The server confirmed the take, and the agent was started. */
-  started: z.boolean().optional(),
+/** What the screens know of a run, and the journal works out from its phase. */
+const FROM_PHASE = {
+  status: true,
+  isStopping: true,
+  waitingFor: true,
+  expiresAt: true,
+  delivery: true,
+  closedAs: true,
+} as const;
+
+export const storedRunSchema = runSchema.omit(FROM_PHASE).extend({
+  phase: phaseSchema,
+  /** It was started in this computer's window. */
+  isAskedHere: z.boolean().optional(),
   realFolder: z.string().optional(),
-  process: processIdentitySchema.optional(),
 });
 export type StoredRun = z.infer<typeof storedRunSchema>;
 
-/** How a run ended on this computer. */
-export type Conclusion = Pick<StoredRun, 'status' | 'answer' | 'denials' | 'problem'>;
-
-export function failedWith({ code, error }: { code: string; error: string }): Conclusion {
-  return { status: 'failed', problem: { code, error } };
+function factsOf(phase: Phase, place: Run['place']): Pick<Run, keyof typeof FROM_PHASE> {
+  switch (phase.name) {
+    case 'waiting':
+      return { status: 'waiting', waitingFor: phase.reason };
+    case 'held':
+      return { status: 'waiting', waitingFor: phase.reason, expiresAt: phase.expiresAt };
+    case 'elsewhere':
+      // A server does not say when another computer takes a run.
+      return { status: place === 'cloud' ? 'running' : 'waiting' };
+    case 'reporting':
+      return { status: phase.status, delivery: 'pending', closedAs: phase.closedAs };
+    case 'ended':
+      return { status: phase.status, delivery: phase.delivery, closedAs: phase.closedAs };
+    default:
+      return { status: 'running', isStopping: phase.name === 'stopping' || undefined, closedAs: phase.closedAs };
+  }
 }
 
-/** An open run still needs something of this computer: to be run, followed or reported. */
-export function isOpen(run: StoredRun): boolean {
-  return !isOver(run.status) || run.delivery === 'pending';
+/** The run as the screens and the rest of the app see it. */
+export function describeRun(run: StoredRun): Run {
+  return runSchema.parse({ ...run, ...factsOf(run.phase, run.place), denialCount: run.denials?.length });
 }
 
-/** Every run starts out `waiting` here, whatever the server last said: following or taking it tells the rest. */
+/** It waits or runs on this computer. */
+export function isUnderWayHere({ phase }: StoredRun): boolean {
+  return phase.name === 'waiting' || phase.name === 'held' || isAtWork(phase);
+}
+
+export function titleOf(text: string): string {
+  return truncate(text.trim().split('\n', 1)[0]?.trim(), { length: TITLE_CHARACTERS, omission: '…' });
+}
+
 export function firstRecord(run: ErrandRun, workspaceId: string, place: StoredRun['place']): StoredRun {
   const { id, device, agent, model, folder, thread, prompt, startedAt } = run;
-  const title = truncate(prompt.trim().split('\n', 1)[0]?.trim(), { length: TITLE_CHARACTERS, omission: '…' });
-  const status = place === 'cloud' ? 'running' : 'waiting';
+  // Whatever the server last said of it: following or taking it tells the rest.
+  const phase: Phase = { name: place === 'here' ? 'waiting' : 'elsewhere' };
   return {
     id,
     workspaceId,
-    title,
+    title: titleOf(prompt),
     place,
     device,
     agent,
@@ -47,7 +72,7 @@ export function firstRecord(run: ErrandRun, workspaceId: string, place: StoredRu
     thread,
     prompt,
     startedAt,
-    status,
+    phase,
     seen: false,
   };
 }

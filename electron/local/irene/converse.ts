@@ -7,14 +7,7 @@ import type { Sessions } from './sessions.ts';
 const SUMMARY_REQUEST =
   'Summarise this conversation for whoever continues it: the goal, what was decided, the files that matter, and what is left to do. Use no tools.';
 
-/** What the server needs of the coding agents. */
-export interface AgentRunner {
-  runTurn: RunTurn;
-  /** The id of the agent that is to answer, given the one that answered last in the session. */
-  chooseAgent(previous?: string): Promise<string>;
-}
-
-type Ask = Omit<AgentTurn, 'folder' | 'trusted' | 'onSpawn'>;
+type Ask = Omit<AgentTurn, 'folder' | 'trusted'>;
 
 export interface Conversations {
   /** Gives the agent `message`, then any nudges that it did not take on the way, and gives the last outcome. */
@@ -24,16 +17,8 @@ export interface Conversations {
 }
 
 export function createConversations(sessions: Sessions, runTurn: RunTurn): Conversations {
-  async function ask(id: string, turn: Ask): Promise<TurnOutcome> {
-    const outcome = await runTurn({
-      ...turn,
-      folder: sessions.folderOf(id),
-      trusted: false,
-      onSpawn: (identity) => sessions.update(id, { process: JSON.stringify(identity) }),
-    });
-    sessions.update(id, { process: '' });
-    return outcome;
-  }
+  const ask = (id: string, turn: Ask): Promise<TurnOutcome> =>
+    runTurn({ ...turn, folder: sessions.folderOf(id), trusted: false });
 
   async function say(live: LiveTurn, agent: string, message: string, approve: AgentTurn['ask']): Promise<TurnOutcome> {
     const id = live.sessionId;
@@ -46,7 +31,8 @@ export function createConversations(sessions: Sessions, runTurn: RunTurn): Conve
       onSteerable(steer) {
         live.steer = steer;
       },
-      onEvent: relayEvents(live, (given) => sessions.update(id, { agent, resume: given })),
+      onEvent: relayEvents(live),
+      onSession: (given) => sessions.update(id, { agent, resume: given }),
     });
     if (!resume || outcome.status !== 'failed' || outcome.code !== 'noSession') return outcome;
     sessions.update(id, { resume: '' });

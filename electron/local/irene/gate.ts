@@ -1,4 +1,4 @@
-import type { ToolCall } from '#shared/agents/events.ts';
+import type { ToolCall } from '#shared/conversation/events.ts';
 import type { ResumeRequest, TurnRequest } from '#shared/irene/wire.ts';
 import type { AgentQuestion, Permission, PermissionRequest } from '../../agents/turn.ts';
 import type { LiveTurn } from './live-turn.ts';
@@ -6,8 +6,6 @@ import type { Permissions } from './permissions.ts';
 
 export interface GateOptions {
   live: LiveTurn;
-  /** The session's own. */
-  folder: string;
   request: TurnRequest;
   permissions: Permissions;
   /** Given for `/run`, where nobody can be asked: a call that would pause is parked for the owner. */

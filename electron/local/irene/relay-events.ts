@@ -1,4 +1,4 @@
-import type { AgentEvent } from '#shared/agents/events.ts';
+import type { ConversationEvent } from '#shared/conversation/events.ts';
 import type { LiveTurn } from './live-turn.ts';
 
 const MAX_RESULT_CHARACTERS = 64 * 2 ** 10;
@@ -10,7 +10,7 @@ function shortened(output: string): string {
 }
 
 /** Turns an agent's events into Irene's. Past the limit it throws, which fails the agent's turn. */
-export function relayEvents(live: LiveTurn, onSession: (resume: string) => void): (event: AgentEvent) => void {
+export function relayEvents(live: LiveTurn): (event: ConversationEvent) => void {
   const toolNames = new Map<string, string>();
   let characters = 0;
 
@@ -24,8 +24,8 @@ export function relayEvents(live: LiveTurn, onSession: (resume: string) => void)
 
   return (event) => {
     switch (event.type) {
-      case 'session':
-        return onSession(event.sessionId);
+      case 'notice':
+        return emit('partial_error', { message: event.text });
       case 'text':
         return emit('content', { text: event.text, member: '' });
       case 'reasoning':
@@ -34,8 +34,8 @@ export function relayEvents(live: LiveTurn, onSession: (resume: string) => void)
         toolNames.set(event.id, event.name);
         return emit('tool_call_started', { tool_call_id: event.id, name: event.name, args: event.input });
       case 'toolResult': {
-        const output = shortened(event.output);
-        const result = event.isError ? { ok: false, error: output } : output;
+        const output = shortened(String(event.output));
+        const result = event.failed ? { ok: false, error: output } : output;
         return emit('tool_call_completed', { tool_call_id: event.id, name: toolNames.get(event.id), result });
       }
     }

@@ -6,7 +6,7 @@ import { HTTPException } from 'hono/http-exception';
 import { KEY_HEADER } from '#shared/irene/wire.ts';
 import { digest, loopbackOnly } from '../http/guard.ts';
 import { type Listener, listen } from '../http/listen.ts';
-import type { AgentRunner } from './converse.ts';
+import type { AgentService } from './agent-service.ts';
 import { openIreneDatabase } from './database.ts';
 import { fileRoutes } from './file-routes.ts';
 import { openApiDocument } from './openapi.ts';
@@ -26,7 +26,7 @@ export interface IreneOptions {
   /** Holds the database, and a folder for each session. */
   folder: string;
   key: string;
-  agents: AgentRunner;
+  agents: AgentService;
   preferredPort?: number;
 }
 

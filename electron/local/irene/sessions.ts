@@ -17,9 +17,8 @@ export type Session = {
   /** Left by compacting: it opens the agent's next conversation. */
   summary: string;
   contextCharacters: number;
-  /** With `process`, the journal that lets a restart finish what a crash cut off. */
+  /** Lets a restart close a turn that a crash cut off. */
   inTurn: 0 | 1;
-  process: string;
 };
 
 export interface Sessions {
@@ -47,7 +46,7 @@ export function openSessions(database: Database, foldersRoot: string): Sessions 
       ) as Session,
     find: (id) => select('id = ?', id)[0],
     listFor: (endUser) => select('endUser = ?', endUser),
-    listUnfinished: () => select("inTurn OR process != ''"),
+    listUnfinished: () => select('inTurn'),
     update(id, change) {
       const columns = Object.keys(change).map((column) => `${column} = ?`);
       database.run(`UPDATE sessions SET ${columns.join(', ')} WHERE id = ?`, ...Object.values(change), id);

@@ -1,10 +1,10 @@
 import { Hono } from 'hono';
 import { toolsOf } from '../../agents/tools.ts';
-import type { AgentRunner } from './converse.ts';
+import type { AgentService } from './agent-service.ts';
 import type { Permissions } from './permissions.ts';
 import { approvalFilterSchema, checked, refuse, requireOwner } from './requests.ts';
 
-export function toolRoutes(permissions: Permissions, { chooseAgent }: AgentRunner): Hono {
+export function toolRoutes(permissions: Permissions, { chooseAgent }: AgentService): Hono {
   return new Hono()
     .get('/tools', async (context) => {
       const tools = toolsOf(await chooseAgent()).map(({ name, description, asks = false }) => ({

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Context, Hono } from 'hono';
-import type { ToolCall } from '#shared/agents/events.ts';
+import type { ToolCall } from '#shared/conversation/events.ts';
 import { noActiveRun, streamTurn } from './event-stream.ts';
 import { BODIES, endUserOf, ownSession, readBody, refuse, requireOwner } from './requests.ts';
 import type { RunningTurn, Stores, Turns } from './turns.ts';

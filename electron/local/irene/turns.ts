@@ -1,18 +1,16 @@
 import { HTTPException } from 'hono/http-exception';
 import type { TurnRequest } from '#shared/irene/wire.ts';
-import { parseJson } from '#shared/parse-json.ts';
 import { messageOf } from '#shared/result.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
-import { endProcessTree, processIdentitySchema } from '../../agents/processes/process-tree.ts';
 import { outcomeOfThrow, type TurnOutcome } from '../../agents/turn.ts';
-import { type AgentRunner, createConversations } from './converse.ts';
+import type { AgentService } from './agent-service.ts';
+import { createConversations } from './converse.ts';
 import { createGate, type GateOptions } from './gate.ts';
 import { createLiveTurn, type LiveTurn } from './live-turn.ts';
 import type { Permissions } from './permissions.ts';
 import type { Session, Sessions } from './sessions.ts';
 import type { Transcripts } from './transcripts.ts';
 
-const MAX_BUSY_SESSIONS = 16;
 const MAX_NAME_CHARACTERS = 60;
 
 export interface Stores {
@@ -40,38 +38,32 @@ function nameFor(message: string): string {
   return [...(/\S.{0,200}/.exec(message)?.[0] ?? '')].slice(0, MAX_NAME_CHARACTERS).join('').trim();
 }
 
-/** Closes the turns that a crash cut off, and ends their agents. */
-function recover({ sessions, transcripts }: Stores): Promise<unknown> {
-  const recoveries = sessions.listUnfinished().map(async ({ id, inTurn, process }) => {
-    if (inTurn) transcripts.add(id, 'cancelled', { termination_reason: 'interrupted' });
+/** Closes the turns that a crash cut off. The agent host has ended their agents. */
+function closeUnfinished({ sessions, transcripts }: Stores): void {
+  for (const { id } of sessions.listUnfinished()) {
+    transcripts.add(id, 'cancelled', { termination_reason: 'interrupted' });
     sessions.update(id, { inTurn: 0 });
-    const identity = parseJson(process, processIdentitySchema);
-    if (identity) await endProcessTree(identity);
-    sessions.update(id, { process: '' });
-  });
-  return Promise.allSettled(recoveries);
+  }
 }
 
-export function createTurns(stores: Stores, agents: AgentRunner): Turns {
+export function createTurns(stores: Stores, agents: AgentService): Turns {
   const { sessions, transcripts, permissions } = stores;
   const conversations = createConversations(sessions, agents.runTurn);
-  const recovered = recover(stores);
+  closeUnfinished(stores);
   const busy = new Map<string, { stop: AbortController; ended: Promise<unknown> }>();
   const running = new Map<string, RunningTurn>();
 
   function assertIdle(id: string): void {
     if (busy.has(id)) throw new HTTPException(409, { message: 'This session is busy. Nudge it, stop it, or wait.' });
-    if (busy.size < MAX_BUSY_SESSIONS) return;
-    throw new HTTPException(429, {
-      message: `${MAX_BUSY_SESSIONS} sessions are busy already. Wait for one to finish.`,
-    });
   }
 
   function occupy<Value>(id: string, stop: AbortController, work: () => Promise<Value>): Promise<Value> {
-    const ended = recovered.then(work).finally(() => {
-      busy.delete(id);
-      running.delete(id);
-    });
+    const ended = Promise.resolve()
+      .then(work)
+      .finally(() => {
+        busy.delete(id);
+        running.delete(id);
+      });
     busy.set(id, { stop, ended });
     return ended;
   }
@@ -84,18 +76,11 @@ export function createTurns(stores: Stores, agents: AgentRunner): Turns {
     sessions.update(live.sessionId, { inTurn: 0 });
   }
 
-  async function carryOut(session: Session, gate: Omit<GateOptions, 'folder'>): Promise<TurnOutcome> {
+  async function carryOut(session: Session, gate: GateOptions): Promise<TurnOutcome> {
     const { live, request } = gate;
     const { signal } = live.stop;
     const outcome = await unlessAborted(agents.chooseAgent(session.agent), signal)
-      .then((agent) =>
-        conversations.converse(
-          live,
-          agent,
-          request.message,
-          createGate({ ...gate, folder: sessions.folderOf(session.id) }),
-        ),
-      )
+      .then((agent) => conversations.converse(live, agent, request.message, createGate(gate)))
       .catch((thrown) => outcomeOfThrow(thrown, signal));
     try {
       finish(live, outcome);
@@ -134,6 +119,6 @@ export function createTurns(stores: Stores, agents: AgentRunner): Turns {
       const stopper = new AbortController();
       return occupy(id, stopper, () => conversations.compact(id, stopper.signal));
     },
-    stopAll: async () => void (await Promise.all([recovered, ...[...busy.keys()].map((id) => stop(id).idle)])),
+    stopAll: async () => void (await Promise.all([...busy.keys()].map((id) => stop(id).idle))),
   };
 }

@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest';
 import { openAgents } from '#electron/agents/agents.ts';
 import type { AgentLimits } from '#electron/agents/limits.ts';
 import type { AgentTurn } from '#electron/agents/turn.ts';
-import type { AgentEvent } from '#shared/agents/events.ts';
+import type { ConversationEvent } from '#shared/conversation/events.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 
@@ -19,7 +19,7 @@ export function setUp({ limits, env }: { limits?: Partial<AgentLimits>; env?: No
     env: { HOME: home, COMPANION_AGENT_PATH: fake.folder, ...env },
     limits: { killGraceMs: 200, ...limits },
   });
-  const events: AgentEvent[] = [];
+  const events: ConversationEvent[] = [];
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   const run = (prompt: string, turn: Partial<AgentTurn> = {}) =>

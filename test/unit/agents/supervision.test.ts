@@ -97,7 +97,7 @@ describe('limits', () => {
     const outcome = await run('do:flood 200\ndo:say The end', { onEvent });
     clearInterval(timer);
     expect(outcome).toMatchObject({ status: 'done', answer: 'The end' });
-    expect(seen.total).toBe(200_002);
+    expect(seen.total).toBe(200_001);
     expect(seen.mostBetweenTimers).toBeLessThan(5000);
     expect(seen.growth).toBeLessThan(150 * 2 ** 20);
   });

@@ -16,9 +16,7 @@ describe('a turn', () => {
       sessionId: fake.runs()[0]?.sessionId,
       usage: { input: 10, output: 5 },
     });
-    expect(events.map(({ type }) => type).join(' ')).toBe(
-      'session text toolCall toolResult toolCall toolResult text denial',
-    );
+    expect(events.map(({ type }) => type).join(' ')).toBe('text toolCall toolResult toolCall toolResult text denial');
     expect(existsSync(join(folder, 'out.txt'))).toBe(true);
   });
 

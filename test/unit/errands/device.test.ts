@@ -140,7 +140,7 @@ test.each([true, false])('signing out with erase %s: an undelivered answer stays
   host.connect('main', rig.account.transport);
   const kept = await host.call('errands.list', { workspaceId: 'main' });
   expect(kept.map(({ id }) => id)).toEqual(erase ? [undelivered] : [undelivered, delivered]);
-  expect(await host.call('errands.steps', { id: undelivered })).toMatchObject([{ text: 'Only here' }]);
+  expect(await host.call('errands.events', { id: undelivered })).toMatchObject({ events: [{ text: 'Only here' }] });
 });
 
 test('folders are browsed and made through the server', async () => {

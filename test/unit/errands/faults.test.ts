@@ -1,7 +1,9 @@
 import { countBy } from 'es-toolkit';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { AGENT_LIMITS } from '#electron/agents/limits.ts';
 import { openJournal } from '#electron/errands/runs/journal.ts';
+import { describeRun } from '#electron/errands/runs/stored-run.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
 import { createRig } from '../../support/errand-rig.ts';
 import { MISSES_DAEMONS } from '../../support/fake-agent.ts';
@@ -44,14 +46,15 @@ test.skipIf(MISSES_DAEMONS)(
     const runs = [];
     for (const id of ids) runs.push(await rig.ended(id));
     await expect.poll(() => rig.beats().at(-1).running).toEqual([]);
-    expect(rig.agent.survivors()).toEqual([]);
+    await expect.poll(() => rig.agent.survivors().length).toBeLessThanOrEqual(AGENT_LIMITS.idleAgents);
     await endHost('SIGTERM');
+    expect(rig.agent.survivors()).toEqual([]);
 
     const spawns = countBy(rig.agent.runs(), ({ prompt }) => /Answer (\d+)\./.exec(prompt)[1]);
     expect(Math.max(...Object.values(spawns))).toBe(1);
     const journal = openJournal(`${rig.profile}/workspaces/main`, console);
     const outcomes = countBy(runs, ({ id, status, reply }, number) => {
-      const here = journal.get(id);
+      const here = describeRun(journal.get(id));
       expect(here).toMatchObject({ status, delivery: 'delivered' });
       if (status === 'done') expect([reply.text, spawns[number]]).toEqual([`Answer ${number}.`, 1]);
       if (here.problem?.code === 'unconfirmed') expect(spawns[number]).toBeUndefined();

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
+import { openHostJournal } from '#electron/agents/journal.ts';
 import { openJournal } from '#electron/errands/runs/journal.ts';
 import { firstRecord } from '#electron/errands/runs/stored-run.ts';
 import { closeRun } from '#electron/local/worklyn/errands/runs.ts';
@@ -67,12 +69,30 @@ test.skipIf(MISSES_DAEMONS)(
     await expect.poll(() => rig.agent.survivors().length).toBe(2);
     await kill('SIGKILL');
     expect(rig.agent.survivors()).toHaveLength(2);
-    rig.boot();
+    rig.boot({ limits: { idleAgents: 0 } });
     expect(await rig.ended(cut)).toMatchObject(failedBecause('closed unexpectedly'));
     expect(await rig.ended(waiting)).toMatchObject({ status: 'done' });
     expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 2]);
   },
 );
+
+test('a kill after the agent has printed its result loses neither the answer nor the steps', async () => {
+  const rig = await createRig();
+  // An agent that will not go keeps the run from being reported for a long time.
+  const kill = rig.spawnHost({ limits: { resultGraceMs: 600_000, idleAgents: 0 } });
+  await rig.ready();
+  const id = await rig.ask('do:write note.txt\ndo:say Kept\ndo:linger');
+  const journal = new DatabaseSync(join(rig.profile, 'workspaces/main/errands.db'), { readOnly: true });
+  await expect.poll(() => journal.prepare('SELECT record FROM runs').get()?.record).toContain('"answer":"Kept"');
+  journal.close();
+  await kill('SIGKILL');
+  expect(rig.onServer(id).status).toBe('running');
+  const host = rig.boot();
+  expect(await rig.ended(id)).toMatchObject({ status: 'done', reply: { text: 'Kept' } });
+  const { events } = await host.call('errands.events', { id });
+  expect(events.map(({ type }) => type)).toEqual(['toolCall', 'toolResult', 'text']);
+  expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 1]);
+});
 
 test('a process that merely has the pid of a lost agent is spared', async () => {
   const rig = await createRig();
@@ -88,13 +108,15 @@ test('a process that merely has the pid of a lost agent is spared', async () => 
     status: 'running',
     startedAt: '',
   } as const;
-  journal.add({
-    ...firstRecord(lost, 'main', 'here'),
-    status: 'running',
-    started: true,
-    process: { pid: stranger.pid, started: 'earlier' },
-  });
+  journal.add({ ...firstRecord(lost, 'main', 'here'), phase: { name: 'running' } });
   journal.close();
+  const hostJournal = openHostJournal(join(rig.profile, 'agents.sqlite'));
+  hostJournal.addProcess({
+    identity: { pid: stranger.pid, started: 'earlier' },
+    folder: rig.home,
+    scratch: rig.folder('scratch'),
+  });
+  hostJournal.close();
   const host = rig.boot();
   await expect.poll(() => host.call('errands.get', { id: 'lost' })).toMatchObject({ problem: { code: 'crashed' } });
   expect(isAlive(stranger.pid)).toBe(true);

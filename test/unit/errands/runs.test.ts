@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ACTIVITY_LIMITS } from '#electron/errands/runs/activity.ts';
+import { EVENT_LIMITS } from '#electron/errands/runs/event-log.ts';
 import { stopErrand } from '#shared/worklyn/errand-client.ts';
 import { createRig, failedBecause } from '../../support/errand-rig.ts';
 import { MISSES_DAEMONS } from '../../support/fake-agent.ts';
@@ -22,8 +22,8 @@ test('a run is named in a beat, taken, run in its folder, answered and announced
     delivery: 'delivered',
     seen: false,
   });
-  expect(await host.call('errands.steps', { id })).toContainEqual(
-    expect.objectContaining({ kind: 'tool', tool: 'Write' }),
+  expect((await host.call('errands.events', { id })).events).toContainEqual(
+    expect.objectContaining({ type: 'toolCall', name: 'Write' }),
   );
   expect(host.desktop.notices).toEqual([
     { title: 'Errand done', body: 'do:write note.txt', route: `/errands/${id}`, workspaceId: 'main' },
@@ -206,9 +206,10 @@ test('200 MB of output leaves the heartbeat going and the log bounded', async ()
   const id = await rig.ask('do:flood 200\ndo:say End');
   await expect.poll(() => rig.onServer(id).status, { timeout: 100_000 }).toBe('done');
   expect(rig.beats().filter(({ running }) => running.includes(id)).length).toBeGreaterThan(3);
-  const steps = await host.call('errands.steps', { id });
-  expect(JSON.stringify(steps).length).toBeLessThan(ACTIVITY_LIMITS.characters * 1.1);
-  expect(steps.at(-1).text).toMatch(/End$/);
+  const { events } = await host.call('errands.events', { id });
+  expect(JSON.stringify(events).length).toBeLessThan(EVENT_LIMITS.run * 1.1);
+  expect(events.at(-1).text).toContain('later steps are not kept');
+  expect((await host.call('errands.get', { id })).answer).toBe('End');
   await host.quit();
-  expect(statSync(join(rig.profile, 'workspaces/main/errands.db')).size).toBeLessThan(1_000_000);
+  expect(statSync(join(rig.profile, 'workspaces/main/errands.db')).size).toBeLessThan(EVENT_LIMITS.run * 1.2);
 }, 120_000);

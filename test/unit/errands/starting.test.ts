@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
+import { reduce } from '#shared/conversation/reducer.ts';
 import { MAX_EVENT_BYTES } from '#shared/http/limits.ts';
 import { endRun, reportDevice } from '#shared/worklyn/device-client.ts';
 import { createRig, failedBecause, unwrap } from '../../support/errand-rig.ts';
 
+const NONE_KEPT = { limits: { idleAgents: 0 } };
 const origin = { kind: 'atom', atomId: 'task-1', atomType: 'task' };
 
 function startHere(rig, host, prompt, more = {}) {
@@ -22,7 +24,7 @@ function resumed({ args }) {
 
 test('a reply resumes the session, even when its run arrives and ends before the 202', async () => {
   const rig = await createRig();
-  const host = await rig.start();
+  const host = await rig.start(NONE_KEPT);
   const first = unwrap(await startHere(rig, host, 'do:say One', { origin }));
   await rig.ended(first.id);
   rig.proxy.inject(({ path }) => path === '/errand', {
@@ -37,7 +39,7 @@ test('a reply resumes the session, even when its run arrives and ends before the
 
 test('a reply whose session is gone fails with the reason, and the next one starts afresh', async () => {
   const rig = await createRig();
-  const host = await rig.start();
+  const host = await rig.start(NONE_KEPT);
   const send = async (prompt, replyTo?) => rig.ended(unwrap(await startHere(rig, host, prompt, { replyTo })).id);
   const { id } = await send('do:say One');
   expect(await send('do:crash No conversation found', id)).toMatchObject(failedBecause('starts a new session'));
@@ -134,7 +136,9 @@ test('a cloud run is followed by line across a drop and a restart, with no line 
         `id: ${line}\ndata: ${JSON.stringify({ type: 'output', line, text: `L${line}` })}\n\n`,
         stream,
       );
-    await expect.poll(() => host.call('errands.steps', { id })).toMatchObject([{ text: expected }]);
+    await expect
+      .poll(async () => reduce([], (await host.call('errands.events', { id })).events))
+      .toMatchObject([{ text: expected }]);
   }
   await print(first, '0', [0, 1], 'L0\nL1\n');
   rig.proxy.dropStreams(stream);

@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { openAgents } from '#electron/agents/agents.ts';
+import { serveAgentsTo } from '#electron/local/agent-bridge.ts';
 import { createLocalHost } from '#electron/local/host.ts';
+import { agentServiceOf } from '#electron/local/irene/agent-service.ts';
 import { createIreneClient } from '#shared/irene/client.ts';
 import { installFakeAgent, MISSES_DAEMONS } from '../../support/fake-agent.ts';
 import { ireneTransport } from '../../support/irene-server.ts';
@@ -14,9 +17,16 @@ test.skipIf(MISSES_DAEMONS)(
     const home = scratchFolder();
     const fake = installFakeAgent(join(home, 'agents'));
     let child: ReturnType<typeof forkLocalProcess> | undefined;
+    const agents = openAgents({
+      cacheFile: join(home, 'profile/agents.json'),
+      env: { HOME: home, COMPANION_AGENT_PATH: fake.folder },
+    });
     const host = createLocalHost({
       profile: join(home, 'profile'),
-      forkLocalServer: () => (child = forkLocalProcess({ HOME: home, COMPANION_AGENT_PATH: fake.folder })),
+      forkLocalServer() {
+        child = forkLocalProcess({ HOME: home });
+        return serveAgentsTo(child, agentServiceOf(agents));
+      },
       log: { info() {}, warn() {}, error() {} },
     });
     onTestFinished(host.close);

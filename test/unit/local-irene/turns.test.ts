@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } fro
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { RunTurn } from '#electron/agents/turn.ts';
+import { setUp as setUpAgents } from '../agents/set-up.ts';
 import { follow, setUp, unwrap } from './set-up.ts';
 
 test('with no agent signed in, the built-in one answers and asks before it writes', async () => {
@@ -149,8 +150,10 @@ describe('a nudge', () => {
     expect([turn.text(), fake.runs().length]).toEqual(['Be brief\n\nThe user adds:\nOnly this one', 1]);
   });
 
-  test('is otherwise answered before the turn ends, and refused after', async () => {
-    const { send, client, id, folder, records } = await setUp();
+  test('to an agent that cannot be steered is answered before the turn ends, and refused after', async () => {
+    const { agents } = setUpAgents();
+    const runTurn: RunTurn = (turn) => agents.runTurn({ ...turn, onSteerable: undefined });
+    const { send, client, id, folder, records } = await setUp({ runTurn });
     const turn = send('do:say One\ndo:wait go');
     await turn.next('content');
     await unwrap(client.nudge(id, 'do:say Two'));
@@ -180,9 +183,9 @@ test.each([
 });
 
 test('a session that the agent has forgotten starts afresh, and says so', async () => {
-  const runTurn: RunTurn = async ({ resume, onEvent }) => {
+  const runTurn: RunTurn = async ({ resume, onSession }) => {
     if (resume) return { status: 'failed', code: 'noSession', error: 'Gone', answer: '', denials: [] };
-    onEvent({ type: 'session', sessionId: 'one' });
+    onSession?.('one');
     return { status: 'done', answer: '', denials: [] };
   };
   const { send } = await setUp({ runTurn });
@@ -204,9 +207,9 @@ test("compacting swaps the agent's memory for its summary, and keeps the transcr
 
 test("compacting keeps the agent's memory when it gives no summary", async () => {
   const resumed: unknown[] = [];
-  const runTurn: RunTurn = async ({ resume, onEvent }) => {
+  const runTurn: RunTurn = async ({ resume, onSession }) => {
     resumed.push(resume);
-    onEvent({ type: 'session', sessionId: 'one' });
+    onSession?.('one');
     return { status: 'done', answer: '', denials: [] };
   };
   const { send, client, id } = await setUp({ runTurn });

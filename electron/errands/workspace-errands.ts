@@ -2,26 +2,24 @@ import { isEqual, sortBy } from 'es-toolkit';
 import type { AgentSummary } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { type Result, success } from '#shared/result.ts';
-import { type DeviceReport, type ErrandAgent, isOver, type WorkEvent } from '#shared/worklyn/errand.ts';
+import type { DeviceReport, ErrandAgent, WorkEvent } from '#shared/worklyn/errand.ts';
 import { stopErrand } from '#shared/worklyn/errand-client.ts';
 import type { Workspace } from '../connections/workspace.ts';
 import { connectDevice, type Device } from './device/device.ts';
-import { createDirectoryDesk } from './device/directories.ts';
-import { createRecorders, type Recorders } from './runs/activity.ts';
+import { answerFolderRequests } from './device/directories.ts';
 import type { Computer } from './runs/context.ts';
 import { type Journal, openJournal } from './runs/journal.ts';
+import { failedWith, isNamedInBeats } from './runs/phase.ts';
 import { type Runner, startRunner } from './runs/runner.ts';
 import { createStarter, type Starter } from './runs/starter.ts';
-import { failedWith } from './runs/stored-run.ts';
 
 const SIGNED_OUT = failedWith({ code: 'closed', error: 'The computer signed out before the errand was finished.' });
 
-/** This computer's post in one workspace: its device, its journal and its runs. */
-export interface Station {
+/** One workspace's errands: this computer as its server knows it, its journal and its runs. */
+export interface WorkspaceErrands {
   workspace: Workspace;
   device: Device;
   journal: Journal;
-  recorders: Recorders;
   runner: Runner;
   start: Starter['start'];
   stop(id: string): Promise<Result>;
@@ -34,10 +32,14 @@ function offered(agents: AgentSummary[]): ErrandAgent[] {
   );
 }
 
-export function openStation(workspace: Workspace, computer: Computer, onSteps: (id: string) => void): Station {
+export function openWorkspaceErrands(
+  workspace: Workspace,
+  computer: Computer,
+  onEvents: (id: string) => void,
+): WorkspaceErrands {
   const { settings, agents, log, policy, home, timings } = computer;
   const offersBuiltIn = workspace.kind === 'local';
-  const journal = openJournal(workspace.folder, log);
+  const journal = openJournal(workspace.folder, log, onEvents);
 
   const profile = (): Omit<DeviceReport, 'running'> => ({
     name: settings.getState().name,
@@ -46,21 +48,20 @@ export function openStation(workspace: Workspace, computer: Computer, onSteps: (
   });
   const report = (): DeviceReport => ({
     ...profile(),
-    running: journal.openRuns().flatMap(({ id, claimed }) => (claimed ? id : [])),
+    running: journal.openRuns().flatMap(({ id, phase }) => (isNamedInBeats(phase) ? id : [])),
   });
   function onWork(event: WorkEvent): void {
     if (event.type === 'run') starter.receive(event.run);
     else if (event.type === 'stop') runner.stop(event.id);
-    else void answerAsking(event);
+    else void answerFolderRequest(event);
   }
 
   const device = connectDevice({ workspace, timings, log, report, onWork });
-  const recorders = createRecorders(journal, onSteps);
-  const runner = startRunner({ ...computer, device, journal, recorders, offersBuiltIn });
+  const runner = startRunner({ ...computer, device, journal, workspaceId: workspace.id, offersBuiltIn });
   const transport = workspace.transport('app');
   const starter = createStarter({ workspaceId: workspace.id, transport, device, journal, runner });
   const isPaused = (): boolean => settings.getState().paused;
-  const answerAsking = createDirectoryDesk({ device, made: journal.makes, policy, isPaused });
+  const answerFolderRequest = answerFolderRequests({ device, made: journal.makes, policy, isPaused });
 
   let announced = profile();
   function announceChange(): void {
@@ -70,26 +71,24 @@ export function openStation(workspace: Workspace, computer: Computer, onSteps: (
   const subscriptions = [settings.subscribe(announceChange), agents.subscribe(announceChange)];
   workspace.beforeSignOut(async ({ erase }) => {
     await runner.close(SIGNED_OUT, { keepWaitingRuns: false });
-    await device.remove();
+    await Promise.all([device.remove(), agents.endIdle()]);
     if (erase) journal.forgetEnded();
   });
   workspace.signal.addEventListener('abort', () => {
     for (const unsubscribe of subscriptions) unsubscribe();
-    recorders.closeAll();
     journal.close();
   });
 
   async function stop(id: string): Promise<Result> {
     const run = journal.get(id);
-    if (!run || isOver(run.status)) return success();
-    if (run.place !== 'here') {
+    if (run?.phase.name === 'elsewhere') {
       const stopped = await stopErrand(transport, id);
       return stopped.ok ? success() : stopped;
     }
     // Stopping here needs no network: the report tells the server.
-    runner.end(id, { status: 'stopped' });
+    journal.advance(id, { type: 'end', ending: { status: 'stopped' } });
     return success();
   }
 
-  return { workspace, device, journal, recorders, runner, start: starter.start, stop };
+  return { workspace, device, journal, runner, start: starter.start, stop };
 }

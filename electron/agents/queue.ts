@@ -1,20 +1,25 @@
-import type { Power, Unsubscribe } from '../../services.ts';
-import { isWithin } from '../../storage/paths.ts';
-import type { Settings } from './settings.ts';
+import type { Power, Unsubscribe } from '../services.ts';
+import { isWithin } from '../storage/paths.ts';
 
 interface Ticket {
   folder: string;
+  /** How many of its questions a person has yet to answer. */
+  questions: number;
   admit(): void;
 }
 
 export type Release = () => void;
 
-/** Shares this computer between the runs of all workspaces, and keeps it awake while any has its turn. */
-export interface Queue {
-  /** Waits for a turn in `folder`. Gives nothing if `signal` aborts first. */
+/** Shares this computer between all agents, and keeps it awake while any is at work. */
+export interface AgentQueue {
+  /** Waits for a place in `folder`. Gives nothing if `signal` aborts first. */
   enter(folder: string, signal: AbortSignal, onWait: () => void): Promise<Release | undefined>;
   /** Holds `folder` now, for an agent that is already at work there. */
   occupy(folder: string): Release;
+  /** While a person is asked, the agent in `folder` keeps that folder, but holds up no other. */
+  restDuring<Value>(folder: string, question: Promise<Value>): Promise<Value>;
+  /** How many agents may work at a time. */
+  setLimit(limit: number): void;
 }
 
 /** A folder and one inside it hold the same files, so they count as one. */
@@ -22,15 +27,18 @@ function overlaps(tickets: Iterable<Ticket>, folder: string): boolean {
   return [...tickets].some((other) => isWithin(other.folder, folder) || isWithin(folder, other.folder));
 }
 
-export function createQueue(settings: Settings, power: Pick<Power, 'keepAwake'>): Queue {
+export function createQueue(power: Pick<Power, 'keepAwake'> | undefined): AgentQueue {
   const waiting = new Set<Ticket>();
   const active = new Set<Ticket>();
+  let limit = Number.POSITIVE_INFINITY;
   let letSleep: Unsubscribe | undefined;
+
+  const working = (): number => [...active].filter(({ questions }) => questions === 0).length;
 
   function advance(): void {
     const passedOver = new Map<string, Ticket>();
     for (const ticket of waiting) {
-      if (active.size >= settings.getState().concurrency) break;
+      if (working() >= limit) break;
       if (overlaps(active, ticket.folder) || overlaps(passedOver.values(), ticket.folder)) {
         passedOver.set(ticket.folder, ticket);
       } else {
@@ -39,7 +47,7 @@ export function createQueue(settings: Settings, power: Pick<Power, 'keepAwake'>)
         ticket.admit();
       }
     }
-    if (active.size > 0) letSleep ??= power.keepAwake();
+    if (working() > 0) letSleep ??= power?.keepAwake();
     else {
       letSleep?.();
       letSleep = undefined;
@@ -52,12 +60,11 @@ export function createQueue(settings: Settings, power: Pick<Power, 'keepAwake'>)
     advance();
   }
 
-  settings.subscribe(advance);
   return {
     async enter(folder, signal, onWait) {
       if (signal.aborted) return undefined;
       const { promise, resolve } = Promise.withResolvers<void>();
-      const ticket = { folder, admit: () => resolve() };
+      const ticket = { folder, questions: 0, admit: () => resolve() };
       signal.addEventListener('abort', ticket.admit);
       waiting.add(ticket);
       advance();
@@ -69,9 +76,23 @@ export function createQueue(settings: Settings, power: Pick<Power, 'keepAwake'>)
       return undefined;
     },
     occupy(folder) {
-      const ticket = { folder, admit() {} };
+      const ticket = { folder, questions: 0, admit() {} };
       active.add(ticket);
       return () => leave(ticket);
+    },
+    restDuring(folder, question) {
+      const ticket = [...active].find((each) => each.folder === folder);
+      if (!ticket) return question;
+      ticket.questions++;
+      advance();
+      return question.finally(() => {
+        ticket.questions--;
+        advance();
+      });
+    },
+    setLimit(chosen) {
+      limit = chosen;
+      advance();
     },
   };
 }

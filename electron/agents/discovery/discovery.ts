@@ -1,0 +1,130 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { partition } from 'es-toolkit';
+import { createStore, type StoreApi } from 'zustand/vanilla';
+import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
+import { type Failure, failure, type Result, success } from '#shared/result.ts';
+import { DRIVERS } from '../drivers/all.ts';
+import type { Driver, Installation } from '../drivers/driver.ts';
+import { readCache, writeCache } from './cache.ts';
+
+export interface InstalledAgent {
+  driver: Driver;
+  installation: Installation;
+}
+
+/** Which agents this computer has. Nothing is spawned until it is needed. */
+export interface Discovery extends Pick<StoreApi<AgentsState>, 'getState' | 'subscribe'> {
+  /** Looks for the agents, then asks each for its version and sign-in. */
+  refresh(): Promise<void>;
+  /** The first agent that is installed and not signed out, trying `preferred` first. Asks no more of them than it must. */
+  findUsable(preferred?: string): Promise<string | undefined>;
+  /** The agent, if a prompt may be sent to it. */
+  find(id: string): Promise<Result<InstalledAgent, Failure<'missing' | 'signedOut'>>>;
+  checkSignIn(agent: InstalledAgent): Promise<boolean | undefined>;
+}
+
+interface DiscoveryOptions {
+  cacheFile: string;
+  env: NodeJS.ProcessEnv;
+  loginShellMs: number;
+}
+
+/** Whatever spawns is loaded late, to keep execa off the start-up path. */
+async function loadSpawners() {
+  const [{ locate }, probes] = await Promise.all([import('./locate.ts'), import('./probe.ts')]);
+  return { locate, ...probes };
+}
+
+function summarise(
+  { id, label, install, signIn }: Driver,
+  path: string | undefined,
+  known: AgentSummary[],
+): AgentSummary {
+  const earlier = known.find((agent) => agent.id === id && agent.path === path);
+  return { ...earlier, id, label, install, signIn, installed: path !== undefined, path };
+}
+
+export function openDiscovery({ cacheFile, env, loginShellMs }: DiscoveryOptions): Discovery {
+  const cached = readCache(cacheFile);
+  const { getState, setState, subscribe } = createStore<AgentsState>(() => ({
+    agents: DRIVERS.map((driver) => summarise(driver, cached.find(({ id }) => id === driver.id)?.path, cached)),
+    settled: false,
+  }));
+  /** What each agent has said since the app started; the cache's word is not enough to send a prompt on. */
+  const signIns = new Map<string, boolean | undefined>();
+  let installations: Map<string, Installation> | undefined;
+  let locating: Promise<Map<string, Installation>> | undefined;
+
+  function amend(id: string, change: Partial<AgentSummary>): void {
+    setState({ agents: getState().agents.map((agent) => (agent.id === id ? { ...agent, ...change } : agent)) });
+  }
+
+  async function locateNow(): Promise<Map<string, Installation>> {
+    const { locate } = await loadSpawners();
+    const names = DRIVERS.map(({ id }) => id);
+    const found = await locate(names, { env, profile: dirname(cacheFile), loginShellMs });
+    installations = found;
+    const agents = DRIVERS.map((driver) => summarise(driver, found.get(driver.id)?.path, getState().agents));
+    setState({ agents, settled: true });
+    return found;
+  }
+
+  function locateAll(): Promise<Map<string, Installation>> {
+    locating ??= locateNow().finally(() => {
+      locating = undefined;
+    });
+    return locating;
+  }
+
+  /** `undefined` when it is time to look again: an agent has been moved or removed. */
+  function current(): Map<string, Installation> | undefined {
+    return installations?.values().every(({ path }) => existsSync(path)) ? installations : undefined;
+  }
+
+  async function checkSignIn({ driver, installation }: InstalledAgent): Promise<boolean | undefined> {
+    const signedIn = await (await loadSpawners()).readSignedIn(driver, installation);
+    signIns.set(driver.id, signedIn);
+    amend(driver.id, { signedIn });
+    return signedIn;
+  }
+
+  return {
+    getState,
+    subscribe,
+    checkSignIn,
+    async refresh() {
+      const [found, { readVersion }] = await Promise.all([locateAll(), loadSpawners()]);
+      // One at a time: some take seconds of processor time just to start.
+      for (const driver of DRIVERS) {
+        const installation = found.get(driver.id);
+        if (!installation) continue;
+        await checkSignIn({ driver, installation });
+        const version = await readVersion(installation);
+        amend(driver.id, { version, shortcomings: await driver.shortcomings?.(version, installation) });
+      }
+      await writeCache(cacheFile, getState().agents);
+    },
+    async findUsable(preferred) {
+      const found = current() ?? (await locateAll());
+      for (const driver of partition(DRIVERS, ({ id }) => id === preferred).flat()) {
+        const installation = found.get(driver.id);
+        if (!installation) continue;
+        if (!signIns.has(driver.id)) await checkSignIn({ driver, installation });
+        if (signIns.get(driver.id) !== false) return driver.id;
+      }
+      return undefined;
+    },
+    async find(id) {
+      const driver = DRIVERS.find((each) => each.id === id);
+      if (!driver) return failure('missing', `This computer has no agent called "${id}".`);
+      const { label, install, signIn } = driver;
+      const installation = current()?.get(id) ?? (await locateAll()).get(id);
+      if (!installation) return failure('missing', `${label} is not installed here. Install it with \`${install}\`.`);
+      if (driver.needsSignInCheck && !signIns.get(id) && !(await checkSignIn({ driver, installation }))) {
+        return failure('signedOut', `${label} is not signed in, so nothing was sent. Run \`${signIn}\` in a terminal.`);
+      }
+      return success({ driver, installation });
+    },
+  };
+}

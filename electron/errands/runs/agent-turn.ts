@@ -1,0 +1,49 @@
+import { once } from 'es-toolkit';
+import { type AllowedFolder, conversationOf } from '#shared/ipc/errands.ts';
+import type { TurnOutcome } from '../../agents/turn.ts';
+import type { RunContext } from './context.ts';
+import { failedWith, type RunOutcome } from './phase.ts';
+import type { StoredRun } from './stored-run.ts';
+
+const SESSION_DROPPED = 'The next errand in this thread starts a new session.';
+
+function outcomeOf(turn: TurnOutcome, durationMs: number): RunOutcome {
+  const said = { answer: turn.answer, denials: turn.denials, usage: { ...turn.usage, durationMs } };
+  if (turn.status !== 'failed') return { ...said, status: turn.status };
+  const error = turn.code === 'noSession' ? `${turn.error}\n${SESSION_DROPPED}` : turn.error;
+  return { ...said, ...failedWith({ code: turn.code, error }) };
+}
+
+/** Has the agent host run the agent once, and journals all that it does. */
+export async function runAgentTurn(
+  { journal, agents, settings, workspaceId }: RunContext,
+  run: StoredRun,
+  { path, access }: AllowedFolder,
+  signal: AbortSignal,
+): Promise<void> {
+  const { id, agent, model, prompt } = run;
+  const session = JSON.stringify([conversationOf(run), path, agent]);
+  const begun = performance.now();
+  journal.update(id, { realFolder: path, access }, 'light');
+
+  const keepOutcome = once((outcome: TurnOutcome): void => {
+    // A follow-up could mean anything without what came before, so it is not run. The thread must not stay stuck, though.
+    if (outcome.status === 'failed' && outcome.code === 'noSession') journal.sessions.set(session, '');
+    journal.advance(id, { type: 'outcome', outcome: outcomeOf(outcome, Math.round(performance.now() - begun)) });
+  });
+  const outcome = await agents.runTurn({
+    ...{ agent, model, prompt, access, signal, folder: path },
+    trusted: settings.getState().trusted.includes(path),
+    otherFolders: settings.getState().folders.map((folder) => folder.path),
+    resume: journal.sessions.get(session) || undefined,
+    conversation: `${workspaceId} ${session}`,
+    onSpawn() {
+      const saved = journal.update(id, {});
+      if (!saved.ok) throw new Error(saved.error);
+    },
+    onSession: (sessionId) => journal.sessions.set(session, sessionId),
+    onEvent: (event) => journal.events.append(id, event),
+    onOutcome: keepOutcome,
+  });
+  keepOutcome(outcome);
+}
