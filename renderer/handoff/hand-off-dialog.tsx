@@ -74,10 +74,7 @@ function BriefForm({ atom, brief }: { atom: Atom; brief: Brief }): ReactNode {
 function FromAtom({ atom }: { atom: Atom }): ReactNode {
   const replica = useReplica();
   const { userId } = useWorkspace();
-  const { value: brief, error } = useLoaded(
-    async () => composeBrief(await readMaterial(replica, atom.id, userId), userId),
-    [],
-  );
+  const { value: brief, error } = useLoaded(async () => composeBrief(await readMaterial(replica, atom.id, userId)), []);
   if (error) return <Notice tone="danger">{error}</Notice>;
   return brief ? <BriefForm atom={atom} brief={brief} /> : <Loading />;
 }

@@ -1,6 +1,7 @@
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from 'es-toolkit';
+import { digestsOf } from '#shared/outbox/deleted.ts';
 import { listAtoms } from '#shared/worklyn/atoms-client.ts';
 import { expect, worklynEnv } from '../support/app.ts';
 import { test } from '../support/signed-in.ts';
@@ -16,7 +17,10 @@ const retype = (n, baseCursor) => ({ patch: note(n, { content: 'new' }), base: {
 const KINDS = [
   retype,
   (n) => ({ patch: note(n, { status: 'done' }) }),
-  (n) => ({ patch: note(n, { deleted: true }) }),
+  (n, cursor) => ({
+    patch: note(n, { deleted: true }),
+    seen: { cursor, digests: digestsOf([{ id: `t${n}`, name: `Note ${n}`, content: 'old' }]) },
+  }),
   (n) => ({ patch: note(`-new-${n}`, { name: 'New' }), isNew: true }),
 ];
 const WORKLOADS = { 'text edits': retype, 'mixed edits': (n, cursor) => KINDS[n % KINDS.length](n, cursor) };

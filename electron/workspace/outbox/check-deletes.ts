@@ -1,51 +1,38 @@
 import { chunk, sumBy } from 'es-toolkit';
 import { type CallResult, isTemporary } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
-import { digestsOf, idDigest, textDigests } from '#shared/outbox/deleted.ts';
-import { success } from '#shared/result.ts';
+import { digestsOf, textDigests } from '#shared/outbox/deleted.ts';
+import { failure, success } from '#shared/result.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { getAtom, listAtoms, MAX_PAGE_SIZE } from '#shared/worklyn/atoms-client.ts';
-import { pullChanges } from '#shared/worklyn/sync-client.ts';
 import { type EditItem, isDelete, isUnsent, pathsOf } from './item.ts';
 import type { Queue } from './queue.ts';
 import { READS_AT_ONCE } from './read-atoms.ts';
+import type { Written, WrittenSince } from './written-since.ts';
+
+const UNCHECKED = 'Part of it is malformed on the server, so the app cannot tell what deleting it would remove.';
 
 interface Context {
   queue: Queue;
+  feed: WrittenSince;
   transport: Transport;
   signal: AbortSignal;
 }
 
 /** The atoms written since the oldest of the deletes was made, or `undefined` when the feed cannot tell. */
-async function readWritten(
-  deletes: EditItem[],
-  { transport, signal }: Context,
-): Promise<CallResult<Atom[] | undefined>> {
+async function readWritten(deletes: EditItem[], { feed }: Context): Promise<CallResult<Written[] | undefined>> {
   const cursors = deletes.flatMap(({ seen }) => seen?.cursor ?? []);
-  const written: Atom[] = [];
-  let cursor = Math.min(...cursors);
   // Past this many pages, reading the trees is cheaper.
-  let pages = cursors.length > 0 ? sumBy(deletes, ({ seen }) => seen?.digests.length ?? 0) : 0;
-  for (; pages > 0; pages--) {
-    const pull = await pullChanges(transport, cursor, signal);
-    if (!pull.ok) return isTemporary(pull) ? pull : success(undefined);
-    const { changes, reload, malformed, more } = pull.value;
-    if (reload || malformed.length > 0 || changes.some(({ gone }) => gone)) break;
-    written.push(...changes.flatMap(({ atom }) => (atom && !atom.deleted ? atom : [])));
-    if (!more) return success(written);
-    cursor = pull.value.cursor;
-  }
-  return success(undefined);
+  const mostPages = sumBy(deletes, ({ seen }) => seen?.digests.length ?? 0);
+  return cursors.length > 0 ? feed.read(Math.min(...cursors), mostPages) : success(undefined);
 }
 
 /** Whatever enters a tree is named by the feed, at least by its root, and so is every write inside it. */
-function mayHaveChanged({ seen }: EditItem, written: Atom[] | undefined): boolean {
+function mayHaveChanged({ seen }: EditItem, written: Written[] | undefined): boolean {
   if (!written || seen?.cursor === undefined) return true;
   const digests = new Set(seen.digests);
-  return written.some((atom) =>
-    digests.has(idDigest(atom.id))
-      ? textDigests(atom).some((digest) => !digests.has(digest))
-      : atom.parent !== undefined && digests.has(idDigest(atom.parent)),
+  return written.some(({ id, parent, texts }) =>
+    digests.has(id) ? texts.some((text) => !digests.has(text)) : parent !== undefined && digests.has(parent),
   );
 }
 
@@ -54,6 +41,7 @@ async function readChildren(parent: string, { transport, signal }: Context): Pro
   for (let before: string | undefined, more = true; more; ) {
     const page = await listAtoms(transport, { parent, before, limit: MAX_PAGE_SIZE }, signal);
     if (!page.ok) return isTemporary(page) ? page : success(children);
+    if (page.value.malformed.length > 0) return failure('malformed', 'An item in it is malformed.');
     children.push(...page.value.atoms);
     ({ before, more } = page.value);
   }
@@ -122,11 +110,12 @@ export async function holdRiskyDeletes(batch: EditItem[], context: Context): Pro
     const unmoved = item.wasAsked ? [] : unmovedIds(item, queue);
     if (unmoved.length === 0 && !mayHaveChanged(item, written.value)) continue;
     const tree = await readTree(item.patch.id, context);
-    if (!tree.ok) return tree;
-    const reason = questionAbout(item, tree.value, unmoved, queue);
+    if (!tree.ok && tree.code !== 'malformed') return tree;
+    // One odd atom must not hold up the whole queue.
+    const reason = tree.ok ? questionAbout(item, tree.value, unmoved, queue) : !item.wasAsked && UNCHECKED;
     if (!reason || !queue.isCurrent(item)) continue;
     // "Delete anyway" then covers what the question was about, and nothing written after it.
-    const seen = { digests: digestsOf(tree.value) };
+    const seen = tree.ok ? { digests: digestsOf(tree.value) } : item.seen;
     queue.write((writer) => writer.put({ ...item, seen, wasAsked: true, refusal: { reason, isQuestion: true } }));
     isAnyHeld = true;
   }

@@ -2,6 +2,7 @@ import type { CallFailure } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { MAX_PATCHES_PER_PUSH } from '#shared/worklyn/patch.ts';
 import { pushPatches } from '#shared/worklyn/sync-client.ts';
+import { holdRiskyDeletes } from './check-deletes.ts';
 import { type EditItem, isTransfer } from './item.ts';
 import { findRivals } from './keep-both.ts';
 import type { LaneOptions, StepOutcome } from './lane.ts';
@@ -12,6 +13,7 @@ import { createServerTextReader, type ServerText } from './server-text.ts';
 import { type Settled, settle } from './settle.ts';
 import { standings } from './standing.ts';
 import type { OutboxStore } from './store.ts';
+import { followWritten } from './written-since.ts';
 
 /** Keeps a push within its time limit on a slow line. One larger patch travels alone. */
 const PUSH_CHARACTERS = 2 ** 20;
@@ -66,6 +68,7 @@ function markAttempted(queue: Queue, batch: EditItem[], texts: Map<string, Serve
 export function createPushStep({ store, transport, signal, onSettled }: PushOptions): LaneOptions['step'] {
   const { queue } = store;
   const serverText = createServerTextReader(queue, transport, signal);
+  const feed = followWritten(transport, signal);
   let limit = MAX_PATCHES_PER_PUSH;
 
   async function lookUp(edits: EditItem[]): Promise<StepOutcome> {
@@ -82,6 +85,9 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
     if (candidates.length === 0) return 'idle';
     const unknown = toLookUp(candidates, queue);
     if (unknown.length > 0) return lookUp(unknown);
+    const held = await holdRiskyDeletes(candidates, { queue, feed, transport, signal });
+    if (!held.ok) return stalledBy(held);
+    if (held.value) return 'progressed';
     const texts = await serverText.read(candidates);
     if (!texts.ok) return stalledBy(texts);
     const batch = markAttempted(queue, candidates, texts.value);
@@ -96,7 +102,7 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
       },
       signal,
     );
-    serverText.notePush(answers.ok ? answers.value : []);
+    for (const reader of [serverText, feed]) reader.notePush(answers.ok ? answers.value : []);
     if (!answers.ok) {
       if (answers.status !== 400 && answers.status !== 413 && answers.code !== 'oversized') return stalledBy(answers);
       // One bad patch can spoil a whole request: halve it until that patch is alone.
@@ -119,7 +125,7 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
       outcome = await push(resting);
       return outcome;
     } finally {
-      if (outcome !== 'progressed') serverText.forget();
+      if (outcome !== 'progressed') for (const reader of [serverText, feed]) reader.forget();
     }
   };
 }
