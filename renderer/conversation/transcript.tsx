@@ -31,11 +31,13 @@ interface TranscriptProps {
   isWorking?: boolean;
   /** The row to open at, in place of the end. */
   target?: number;
+  /** It is as tall as its rows, up to a limit, where otherwise it fills its parent. */
+  inline?: boolean;
   ref?: Ref<{ showLatest(): void }>;
 }
 
 /** Draws the rows around the end or the target, and more as the reader nears either edge. */
-export function Transcript({ rows, actions, isRunning, isWorking, target, ref }: TranscriptProps): ReactNode {
+export function Transcript({ rows, actions, isRunning, isWorking, target, inline, ref }: TranscriptProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const latest = { start: Math.max(0, rows.length - PAGE), end: Infinity };
   const [range, setRange] = useState(
@@ -82,6 +84,7 @@ export function Transcript({ rows, actions, isRunning, isWorking, target, ref }:
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
         className={styles.scroller}
+        data-inline={inline || undefined}
         data-following={isFollowing || undefined}
         data-partial={isPartial || undefined}
       >

@@ -13,10 +13,10 @@ import { isOver } from '#shared/worklyn/errand.ts';
 import { runAgain, toastFailure } from './actions.ts';
 import styles from './errands.module.css';
 import { runActions } from './run-actions.ts';
+import { RunActivity } from './run-activity.tsx';
 import { RunFacts } from './run-facts.tsx';
 import { DeliveryNotice, OutcomeNotices, WaitNotice } from './run-notices.tsx';
 import { StatusBadge } from './run-status.tsx';
-import { RunSteps } from './run-steps.tsx';
 import { ReplyForm, RunThread } from './run-thread.tsx';
 import { useRun } from './use-runs.ts';
 
@@ -62,7 +62,7 @@ function RunView({ run }: { run: Run }): ReactNode {
         {run.prompt}
       </section>
       <WaitNotice run={run} />
-      <RunSteps run={run} />
+      <RunActivity run={run} />
       {run.answer && (
         <Section title={answerTitle} actions={<CopyButton text={run.answer} label="Copy the answer" />}>
           <Markdown text={run.answer} />

@@ -1,5 +1,4 @@
 import { useEffect, useState } from 'react';
-import { type Row, reduce } from '#shared/conversation/reducer.ts';
 import { call, onEvent } from '#shared/ipc/client.ts';
 import type { ErrandsEvents, Run, RunSummary } from '#shared/ipc/errands.ts';
 
@@ -17,10 +16,6 @@ const RUNS: Reading<RunSummary[]> = {
 const RUN: Reading<Run | null> = {
   read: async (id) => (await call('errands.get', { id })) ?? null,
   isStale: ({ runs }, id) => runs.includes(id),
-};
-const STEPS: Reading<Row[]> = {
-  read: async (id) => reduce([], (await call('errands.events', { id })).events),
-  isStale: ({ events }, id) => events.includes(id),
 };
 
 /** `undefined` until the first answer. The main process reads its journal, so this works offline. */
@@ -42,8 +37,4 @@ export function useRuns(workspaceId: string): RunSummary[] | undefined {
 /** `null` for a run that is not in the history. */
 export function useRun(id: string): Run | null | undefined {
   return useReading(RUN, id);
-}
-
-export function useSteps(id: string): Row[] | undefined {
-  return useReading(STEPS, id);
 }

@@ -70,7 +70,7 @@ test('an errand from the window: pick a folder, watch it, reply, stop, run again
   expect(existsSync(join(account.folder, 'site/note.txt'))).toBe(true);
   await expectAccessible(page);
 
-  await page.getByLabel('Reply').fill('do:hang');
+  await page.getByLabel('Reply', { exact: true }).fill('do:hang');
   await button(page, 'Send reply').click();
   await expect.poll(() => account.agent.runs()[1]?.args.join(' ')).toContain(account.agent.runs()[0].sessionId);
   await button(page, 'Stop').click();
