@@ -72,7 +72,7 @@ test('an errand from the window: pick a folder, watch it, reply, stop, run again
 
   await page.getByLabel('Reply', { exact: true }).fill('do:hang');
   await button(page, 'Send reply').click();
-  await expect.poll(() => account.agent.runs()[1]?.args.join(' ')).toContain(account.agent.runs()[0].sessionId);
+  await expect.poll(() => account.agent.runs()[1]?.sessionId).toBe(account.agent.runs()[0].sessionId);
   await button(page, 'Stop').click();
   await expect(status(page)).toHaveText('Stopped');
   await button(page, 'Run again').click();
