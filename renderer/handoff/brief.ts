@@ -114,7 +114,7 @@ export function composeBrief(material: Material): Brief {
 
   const body = sections.map(({ text }) => text).filter(Boolean);
   const paragraphs = [
-    `${material.atom.type === 'task' ? 'Do the task' : 'Act on the note'} that is quoted below, and say what you did.`,
+    `${material.atom.type === 'task' ? 'Do this task' : 'Act on this note'}, which is quoted below, and say what you did.`,
     QUOTATION_RULE,
     ...body,
     leftOut.length > 0 && `Left out of this brief: ${leftOut.join(', ')}.`,

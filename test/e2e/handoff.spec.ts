@@ -28,9 +28,12 @@ const test = base.extend({
   },
 });
 
-async function handOver({ go, page }, id) {
+/** The fake agent obeys no quoted line, so its steps are added as the user's own words. */
+async function handOver({ go, page }, id, steps = undefined) {
   await go(`/atom/${id}`);
   await page.getByRole('button', { name: 'Hand to an agent' }).click();
+  const prompt = page.getByLabel('Prompt');
+  if (steps) await prompt.fill(`${await prompt.inputValue()}\n${steps}`);
 }
 
 async function sendToIrene(page) {
@@ -99,12 +102,12 @@ test('an answer follows its task to the id that the server gave it', async ({ de
   const app = await desk.open();
   await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
   proxy.inject('POST /sync', { kind: 'drop' });
-  const set = { src: 'url:report', name: 'Report', content: `do:wait ${gate}\ndo:say Tidied.` };
+  const set = { src: 'url:report', name: 'Report' };
   await app.call('outbox.queue', {
     workspaceId: (await app.state('workspaces')).shownId,
     edits: [{ key: 'create', isNew: true, patch: { id: 'mine', type: 'task', set } }],
   });
-  await handOver(app, 'mine');
+  await handOver(app, 'mine', `do:wait ${gate}\ndo:say Tidied.`);
   await startErrand(app.page, desk.folder);
   await expect.poll(() => desk.agent.runs().length).toBe(1);
 
@@ -124,14 +127,14 @@ test('hand-offs that a sign-out with erase cuts across are filed once, at the ne
 }) => {
   const gate = join(machine.folder, 'gate');
   server.write([
-    { id: 'task', type: 'task', set: { name: 'Report', content: 'do:say Half done.\ndo:hang' } },
-    { id: 'note', type: 'note', set: { name: 'Plan', content: `do:wait ${gate}\ndo:say The plan holds.` } },
+    { id: 'task', type: 'task', set: { name: 'Report' } },
+    { id: 'note', type: 'note', set: { name: 'Plan' } },
   ]);
   const app = await desk.open();
   await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
-  await handOver(app, 'note');
+  await handOver(app, 'note', `do:wait ${gate}\ndo:say The plan holds.`);
   await sendToIrene(app.page);
-  await handOver(app, 'task');
+  await handOver(app, 'task', 'do:say Half done.\ndo:hang');
   await startErrand(app.page, desk.folder);
   await expect(app.page.getByText('Half done.', { exact: true })).toBeVisible();
   proxy.inject('POST /sync', { kind: 'drop' });
@@ -154,12 +157,10 @@ test('a note goes to Irene, whose answer is filed though the app was closed mean
   machine,
 }) => {
   const gate = join(machine.folder, 'gate');
-  server.write([
-    { id: 'note', type: 'note', set: { name: 'Plan', content: `do:wait ${gate}\ndo:say The plan holds.` } },
-  ]);
+  server.write([{ id: 'note', type: 'note', set: { name: 'Plan' } }]);
   const app = await desk.open();
   await expect.poll(app.status).toMatchObject({ replica: { state: 'live' } });
-  await handOver(app, 'note');
+  await handOver(app, 'note', `do:wait ${gate}\ndo:say The plan holds.`);
   await sendToIrene(app.page);
   await app.quit();
 
