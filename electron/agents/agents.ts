@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { once, pick } from 'es-toolkit';
+import type { AgentOffer, Extension } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
 import type { Power } from '../services.ts';
@@ -13,7 +15,15 @@ import { type HostJournal, openHostJournal } from './journal.ts';
 import { AGENT_LIMITS, type AgentLimits } from './limits.ts';
 import { endProcessTree } from './processes/process-tree.ts';
 import { type AgentQueue, createQueue } from './queue.ts';
-import { type AgentTurn, outcomeOfThrow, type RunTurn, refused, SETUP_KEYS, type TurnOutcome } from './turn.ts';
+import {
+  type AgentSetup,
+  type AgentTurn,
+  outcomeOfThrow,
+  type RunTurn,
+  refused,
+  SETUP_KEYS,
+  type TurnOutcome,
+} from './turn.ts';
 
 /** The one place where agents run, for errands and for local Irene sessions. */
 export interface Agents extends Pick<Discovery, 'getState' | 'subscribe' | 'refresh' | 'findUsable'> {
@@ -22,6 +32,12 @@ export interface Agents extends Pick<Discovery, 'getState' | 'subscribe' | 'refr
   /** Resolves once the agents that a crash left behind are gone. */
   recovered: Promise<unknown>;
   runTurn: RunTurn;
+  /** Starts the agent just to ask what it offers in that folder. It gets no prompt, and runs no hook. */
+  describe(setup: AgentSetup): Promise<AgentOffer | undefined>;
+  /** What `runsExtensions` would turn on in `folder`, for each installed agent. */
+  listExtensions(folder: string): Promise<(Extension & { agent: string })[]>;
+  /** Asks for the models of the agents that have not named them, or of all. */
+  learnModels(options: { again: boolean }): Promise<void>;
   /** Ends the agents that wait for a reply. */
   endIdle(): Promise<void>;
 }
@@ -56,7 +72,7 @@ export function openAgents({ cacheFile, env, power, limits: chosenLimits }: Agen
   const discovery = openDiscovery({ cacheFile, env, loginShellMs: limits.loginShellMs });
   const queue = createQueue(power);
   const idle = createIdleAgents(limits);
-  const broker = createBroker({ journal, queue, objectTo: async () => undefined });
+  const broker = createBroker({ journal, queue });
   const recovered = existsSync(journalFile) ? endOrphans(journal(), queue, limits) : Promise.resolve();
 
   async function runCli(turn: AgentTurn): Promise<TurnOutcome> {
@@ -89,7 +105,36 @@ export function openAgents({ cacheFile, env, power, limits: chosenLimits }: Agen
     return outcome;
   }
 
+  async function describe(chosen: AgentSetup): Promise<AgentOffer | undefined> {
+    const setup = { ...chosen, access: 'readOnly', runsExtensions: false } as const;
+    const [found, { refusalOf, startAgent }] = await Promise.all([
+      discovery.find(setup.agent),
+      import('./start-agent.ts'),
+    ]);
+    if (!found.ok || (await refusalOf(setup, found.value))) return undefined;
+    const agent = await startAgent(setup, found.value, { limits, broker, journal: journal() });
+    return agent.describe().finally(() => agent.end({ gently: false }));
+  }
+
+  async function learnModels({ again }: { again: boolean }): Promise<void> {
+    for (const { id, installed, signedIn, models } of discovery.getState().agents) {
+      if (!installed || signedIn === false || (models && !again)) continue;
+      const folder = await realpath(await mkdtemp(join(tmpdir(), 'companion-empty-')));
+      const offer = await describe({ agent: id, folder, access: 'readOnly', trusted: false }).catch(() => undefined);
+      await rm(folder, { recursive: true, force: true });
+      if (offer) await discovery.setModels(id, offer.models);
+    }
+  }
+
   return {
+    describe,
+    learnModels,
+    async listExtensions(folder) {
+      const lists = (await discovery.installed()).map(async ({ driver, installation }) =>
+        ((await driver.listExtensions?.(folder, installation)) ?? []).map((each) => ({ ...each, agent: driver.label })),
+      );
+      return (await Promise.all(lists)).flat();
+    },
     ...pick(discovery, ['getState', 'subscribe', 'refresh', 'findUsable']),
     queue,
     recovered,

@@ -9,6 +9,8 @@ export interface AgentLimits {
   /** Between SIGTERM and SIGKILL. */
   killGraceMs: number;
   loginShellMs: number;
+  /** For an agent to start and list its models and commands. */
+  describeMs: number;
   /** How long an agent stays after its turn, in case of a reply, and how many may do so. */
   idleMs: number;
   idleAgents: number;
@@ -22,6 +24,7 @@ export const AGENT_LIMITS: AgentLimits = {
   resultGraceMs: 3000,
   killGraceMs: 3000,
   loginShellMs: MINUTE,
+  describeMs: MINUTE,
   idleMs: 5 * MINUTE,
   idleAgents: 2,
   lineBytes: 16 * 2 ** 20,

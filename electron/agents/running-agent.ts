@@ -1,17 +1,18 @@
 import { addAbortListener } from 'node:events';
-import { rm } from 'node:fs/promises';
 import { attempt, noop, once, withTimeout } from 'es-toolkit';
+import type { AgentOffer } from '#shared/agents/agent.ts';
 import { messageOf } from '#shared/result.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
 import type { Broker } from './approvals.ts';
-import type { AgentConnection, AgentLink, Driver, Launch, LaunchRequest, Verdict } from './drivers/driver.ts';
+import type { AgentLink, Driver, Launch, LaunchRequest, Verdict } from './drivers/driver.ts';
 import { explain, MAX_CAUSE_CHARACTERS, verdictOfExit } from './explain.ts';
+import { handOver } from './hand-over.ts';
 import type { HostJournal } from './journal.ts';
 import type { AgentLimits } from './limits.ts';
 import { spawnAgent } from './processes/agent-process.ts';
 import type { ProcessRow } from './processes/process-table.ts';
 import { LineTooLongError } from './processes/read-lines.ts';
-import type { AgentTurn, Permission, PermissionRequest, TurnOutcome } from './turn.ts';
+import type { AgentTurn, Permission, PermissionRequest, Steer, TurnOutcome } from './turn.ts';
 import { type TrackedReport, trackTurn } from './turn-report.ts';
 import { startWatchdog, type Watchdog } from './watchdog.ts';
 
@@ -21,7 +22,8 @@ const TOO_LATE: Permission = { allow: false, reason: 'The turn is over.' };
 export interface RunningAgent {
   /** Resolves as soon as the outcome is known. What the turn started may still be running. */
   runTurn(turn: AgentTurn): Promise<TurnOutcome>;
-  describe(): ReturnType<NonNullable<AgentConnection['describe']>>;
+  /** Nothing, if the agent does not say. */
+  describe(): Promise<AgentOffer | undefined>;
   /** It is still there, was granted nothing beyond its level, and has done nothing since its turn ended. */
   isReusable(): boolean;
   /** Nothing that a turn started is still running. */
@@ -72,7 +74,7 @@ export function runAgent(
     const { turn, report, watchdog, over } = current;
     const signal = AbortSignal.any(withdrawn ? [over, withdrawn] : [over]);
     const permission = await watchdog
-      .restDuring(unlessAborted(broker(turn, asked, signal), signal))
+      .restDuring(unlessAborted(broker({ ...turn, confinement }, asked, signal), signal))
       .catch(() => TOO_LATE);
     // An agent may remember a grant, and its next turn may be another asker's.
     isSpent ||= permission.allow && asked.grant !== undefined;
@@ -95,7 +97,7 @@ export function runAgent(
       },
     },
   };
-  const env = { ...installation.env, ...confinement.env, ...launch.env };
+  const env = { ...installation.env, ...launch.env };
   const agent = spawnAgent({ file: installation.path, args: launch.args, cwd: launch.cwd ?? folder, env }, limits, {
     onFault: (thrown) => broken.resolve(verdictOfThrow(thrown)),
     // A result that is still in the pipe counts for more than the exit.
@@ -106,8 +108,7 @@ export function runAgent(
       connection.read(line);
     },
     onLog(line) {
-      stderrEnd = `${stderrEnd}${line}\n`.slice(-MAX_CAUSE_CHARACTERS);
-      connection.readLog?.(line);
+      if (!connection.readLog?.(line)) stderrEnd = `${stderrEnd}${line}\n`.slice(-MAX_CAUSE_CHARACTERS);
     },
   });
   const connection = launch.connect(link);
@@ -119,13 +120,20 @@ export function runAgent(
   journalled.catch(noop);
 
   async function converse({ turn, report, over }: CurrentTurn): Promise<Verdict> {
-    await Promise.all([open(), journalled.then((identity) => turn.onSpawn?.(identity))]);
+    const [message] = await Promise.all([
+      handOver({ ...turn, text: turn.prompt }, confinement.handedOver),
+      open(),
+      journalled.then((identity) => turn.onSpawn?.(identity)),
+    ]);
     over.throwIfAborted();
     // Where listing takes a while, a list that was overtaken by the agent could hold one of its commands.
     if (turn.conversation) ownProcesses ??= agent.members().then((rows) => (report.hasBegun ? [] : rows));
-    const verdict = connection.prompt({ text: turn.prompt, images: turn.images });
-    const { steer } = connection;
-    if (steer) turn.onSteerable?.(async (message) => !over.aborted && steer(message).catch(() => false));
+    const verdict = connection.prompt(message);
+    const steer: Steer = async (said) => {
+      const addition = await handOver(said, confinement.handedOver);
+      return !over.aborted && Boolean(await connection.steer?.(addition));
+    };
+    if (connection.steer) turn.onSteerable?.((said) => steer(said).catch(() => false));
     return verdict;
   }
 
@@ -165,14 +173,17 @@ export function runAgent(
       return rows.every((row) => isOwn(row) || isHelper(row));
     },
     async describe() {
-      const described = open().then(() => connection.describe?.());
-      return (await Promise.race([described, broken.promise.then(noop)])) ?? { models: [], commands: [] };
+      const described = Promise.race([
+        open().then(() => connection.describe?.()),
+        broken.promise.then(() => undefined),
+      ]);
+      return withTimeout(() => described, limits.describeMs).catch(() => undefined);
     },
     async end({ gently }) {
       agent.closeInput();
       if (gently) await withTimeout(() => broken.promise, limits.resultGraceMs).catch(noop);
       await agent.end({ readsRest: false });
-      await rm(confinement.scratch, { recursive: true, force: true }).catch(noop);
+      await confinement.release();
       attempt(() => journal.removeProcess(confinement.scratch));
     },
   };

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { confine } from './confinement/confinement.ts';
 import type { InstalledAgent } from './discovery/discovery.ts';
 import { type RunningAgent, type RunningAgentParts, runAgent } from './running-agent.ts';
@@ -35,7 +34,7 @@ export async function startAgent(
   try {
     return runAgent(driver, request, await driver.launch(request), parts);
   } catch (thrown) {
-    await rm(request.confinement.scratch, { recursive: true, force: true });
+    await request.confinement.release();
     throw thrown;
   }
 }

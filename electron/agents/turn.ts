@@ -18,6 +18,10 @@ export interface AgentSetup {
   extraPaths?: string[];
   /** The other allowed folders, which stay hidden wherever they lie. */
   otherFolders?: string[];
+  /** The folders that the user has made read only. No approval opens one. */
+  readOnlyFolders?: string[];
+  /** The user lets this agent work here, though it is one that they added and the app cannot vouch for. */
+  allowsCustomAgent?: boolean;
   /** Names of variables that the user lets this folder's commands have, though they hold credentials. */
   extraVariables?: string[];
   /** An agent that can do so also asks before the changes that the level allows. */
@@ -33,16 +37,27 @@ export const SETUP_KEYS = [
   'runsExtensions',
   'extraPaths',
   'otherFolders',
+  'readOnlyFolders',
+  'allowsCustomAgent',
   'extraVariables',
   'asksBeforeChanges',
 ] as const satisfies (keyof AgentSetup)[];
 
-/** What the user says to an agent. */
+/** A message as a driver takes it. */
 export interface AgentMessage {
   text: string;
   /** `data` is Base64. */
   images?: { mimeType: string; data: string }[];
 }
+
+export interface AttachedFile {
+  name: string;
+  mimeType: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+/** What the user says to an agent. */
+export type UserMessage = AgentMessage & { files?: AttachedFile[] };
 
 /** What an allow would give beyond the folder's level. */
 export interface Grant {
@@ -75,11 +90,10 @@ export type Permission =
   { allow: true; note?: string; answers?: string[]; isStanding?: boolean } | { allow: false; reason: string };
 
 /** Resolves with false when the agent did not take the message into the running turn. */
-export type Steer = (message: AgentMessage) => Promise<boolean>;
+export type Steer = (message: UserMessage) => Promise<boolean>;
 
-export interface AgentTurn extends AgentSetup {
+export interface AgentTurn extends AgentSetup, Omit<UserMessage, 'text'> {
   prompt: string;
-  images?: AgentMessage['images'];
   /** The `sessionId` of an earlier turn of this agent in this folder. */
   resume?: string;
   signal: AbortSignal;

@@ -5,7 +5,8 @@ import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import { makeSampleFolder } from '../agents/built-in/sample-folder.ts';
 import type { Platform } from '../services.ts';
 import { isWithin, locate } from '../storage/paths.ts';
-import { entryFor } from './folders/policy.ts';
+import { withFolderOptions } from './folders/options.ts';
+import { entryFor, folderForRun } from './folders/policy.ts';
 import type { Computer } from './runs/context.ts';
 
 const SAMPLE_FOLDER_NAME = 'Worklyn Sample';
@@ -54,7 +55,18 @@ export function serveComputerMethods({ ipc, desktop }: Pick<Platform, 'ipc' | 'd
   ipc.handle('computer.distrustFolder', ({ path }) =>
     changeSettings(computer, { trusted: without(computer.settings.getState().trusted, path) }),
   );
-  ipc.handle('computer.findAgents', () => computer.agents.refresh());
+  ipc.handle('computer.findAgents', async () => {
+    await computer.agents.refresh();
+    void computer.agents.learnModels({ again: true });
+  });
+  ipc.handle('computer.changeFolderOptions', async (change) => {
+    const changed = await withFolderOptions(await computer.policy(), change, computer.settings.getState);
+    return changed.ok ? changeSettings(computer, { folderOptions: changed.value }) : changed;
+  });
+  ipc.handle('computer.listExtensions', async ({ path }) => {
+    const folder = await folderForRun(await computer.policy(), path);
+    return folder.ok ? success(await computer.agents.listExtensions(folder.value.path)) : folder;
+  });
   ipc.handle('computer.allowFolder', async ({ path }) => {
     const chosen = path ?? (await desktop.pickFolder());
     return chosen === undefined ? success() : allowFolder(computer, chosen);

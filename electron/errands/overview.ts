@@ -34,7 +34,7 @@ export function showOverview(
   computer: Computer,
   byWorkspace: Map<string, WorkspaceErrands>,
 ): Overview {
-  const { settings, agents, home } = computer;
+  const { settings, agents, home, questions } = computer;
   const discovery = (): ComputerState['discovery'] => pick(agents.getState(), ['agents', 'settled']);
   const state = createStore<ComputerState>(() => ({
     settings: settings.getState(),
@@ -45,6 +45,7 @@ export function showOverview(
   settings.subscribe((changed) => state.setState({ settings: changed }));
   agents.subscribe(() => state.setState({ discovery: discovery() }));
   ipc.publish('computer', state);
+  ipc.publish('errandQuestions', questions.open);
 
   const trayActions = {
     show: (route: string, workspaceId?: string) => desktop.showWindow(route, workspaceId),
@@ -64,7 +65,8 @@ export function showOverview(
     changes.events.clear();
     const devices = Object.values(state.getState().devices);
     const runs = runsHere(byWorkspace);
-    const section = traySection({ runs, devices, paused: settings.getState().paused }, trayActions);
+    const asking = questions.open.getState().map(({ runId }) => runId);
+    const section = traySection({ runs, asking, devices, paused: settings.getState().paused }, trayActions);
     // Setting a tray menu closes it under the user's pointer, so it is set only when it reads differently.
     const wording = JSON.stringify([section, runs.map(({ id }) => id)]);
     if (wording !== drawn) tray.setSection('errands', section);
@@ -72,7 +74,7 @@ export function showOverview(
   }
   // Trailing only, so that no drawing stands between a run's arrival and its agent.
   const redrawSoon = throttle(redraw, REDRAW_MS, { edges: ['trailing'] });
-  state.subscribe(() => redrawSoon());
+  for (const source of [state, questions.open]) source.subscribe(() => redrawSoon());
   redrawSoon();
 
   return {

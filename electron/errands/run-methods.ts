@@ -1,7 +1,9 @@
-import { union } from 'es-toolkit';
+import { attempt, union } from 'es-toolkit';
 import { failure, success } from '#shared/result.ts';
 import type { Platform } from '../services.ts';
 import { changeSettings } from './computer-methods.ts';
+import { folderForRun } from './folders/policy.ts';
+import { setupFor } from './runs/agent-setup.ts';
 import type { Computer } from './runs/context.ts';
 import { failedWith } from './runs/phase.ts';
 import { describeRun, type StoredRun } from './runs/stored-run.ts';
@@ -42,6 +44,33 @@ export function serveRunMethods(
     ({ id, after }) => findRun(byWorkspace, id)?.errands.journal.events.read(id, after) ?? { events: [], position: 0 },
   );
   ipc.handle('errands.stop', ({ id }) => findRun(byWorkspace, id)?.errands.stop(id) ?? GONE);
+  ipc.handle('errands.steer', async ({ id, text, files }) => {
+    const journal = findRun(byWorkspace, id)?.errands.journal;
+    if (!journal) return GONE;
+    if (!(await computer.steering.get(id)?.({ text, files }))) return success(false);
+    const [, attachments] = attempt(() => files && journal.attachments.add(id, files));
+    journal.events.append(id, {
+      type: 'user',
+      text,
+      at: Date.now(),
+      attachments: attachments ?? undefined,
+      duringTurn: 'steered',
+    });
+    return success(true);
+  });
+  ipc.handle(
+    'errands.attachment',
+    ({ id, attachment }) => findRun(byWorkspace, id)?.errands.journal.attachments.read(attachment)?.bytes,
+  );
+  ipc.handle('errands.answer', computer.questions.answer);
+  ipc.handle('errands.watch', ({ conversation }) => computer.questions.setWatched(conversation));
+  ipc.handle('errands.commands', async ({ agent, folder }) => {
+    const allowed = await folderForRun(await computer.policy(), folder);
+    if (!allowed.ok) return [];
+    return (
+      (await computer.agents.describe(setupFor(computer.settings.getState(), agent, allowed.value)))?.commands ?? []
+    );
+  });
   ipc.handle('errands.decide', ({ id, allow }) => {
     const found = findRun(byWorkspace, id);
     if (found?.run.phase.name !== 'held') return;

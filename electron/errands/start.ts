@@ -13,6 +13,7 @@ import { curlExample, type LocalAddress } from './curl-example.ts';
 import { TIMINGS, type Timings } from './device/timings.ts';
 import { resolvePolicy } from './folders/policy.ts';
 import { runsHere, showOverview } from './overview.ts';
+import { createQuestions } from './questions.ts';
 import { serveRunMethods } from './run-methods.ts';
 import { QUIT } from './runs/carry-out.ts';
 import type { Computer } from './runs/context.ts';
@@ -29,6 +30,8 @@ export interface ErrandsOptions {
   workspaces: Pick<Workspaces, 'store' | 'each'>;
   /** Its discovery is started here, once the first heartbeat has left. */
   agents: Agents;
+  /** Somebody has used this computer's keyboard or pointer lately. */
+  hasRecentInput(): boolean;
   home?: string;
   timings?: Partial<Timings>;
 }
@@ -48,14 +51,22 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   const settings = openSettings(places);
   const byWorkspace = new Map<string, WorkspaceErrands>();
   const endedListeners = new Set<(run: Run) => void>();
-  const announce = (title: string, { id, workspaceId, title: body }: Run): void =>
+  const timings = { ...TIMINGS, ...options.timings };
+  const announce = (title: string, { id, workspaceId, title: body }: Pick<Run, 'id' | 'workspaceId' | 'title'>): void =>
     desktop.notify({ title, body, route: runRoute(id), workspaceId });
   const computer: Computer = {
     settings,
     agents,
     log,
     home: realHome(places),
-    timings: { ...TIMINGS, ...options.timings },
+    timings,
+    steering: new Map(),
+    questions: createQuestions({
+      patienceMs: timings.questionMs,
+      hasRecentInput: options.hasRecentInput,
+      onAsked: ({ runId: id, card, ...run }) =>
+        announce(card.question ? 'An errand has a question' : 'An errand needs your approval', { ...run, id }),
+    }),
     arrivalOrder: new Mutex(),
     policy: () => resolvePolicy(places, settings.getState().folders),
     onAsk: (run) => announce('Run this errand?', describeRun(run)),
@@ -69,7 +80,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   agents.queue.setLimit(settings.getState().concurrency);
   settings.subscribe(({ concurrency }) => agents.queue.setLimit(concurrency));
   const overview = showOverview(platform, computer, byWorkspace);
-  const discover = once(() => agents.refresh());
+  const discover = once(() => agents.refresh().then(() => agents.learnModels({ again: false })));
   setTimeout(discover, DISCOVERY_DELAY_MS).unref();
 
   function attach(workspace: Workspace): void {

@@ -8,6 +8,8 @@ const MAX_LISTED_RUNS = 8;
 interface TrayFacts {
   /** The runs here that wait or run. */
   runs: Run[];
+  /** The ids of those whose agent waits for an answer. */
+  asking: string[];
   devices: DeviceState[];
   paused: boolean;
 }
@@ -18,11 +20,11 @@ interface TrayActions {
   stopAll(): void;
 }
 
-function headline({ runs, devices, paused }: TrayFacts): Pick<TraySection, 'mood'> & { label: string } {
+function headline({ runs, asking, devices, paused }: TrayFacts): Pick<TraySection, 'mood'> & { label: string } {
   const running = runs.filter(({ status }) => status === 'running').length;
   const counts = [running && `${running} running`, runs.length - running && `${runs.length - running} waiting`];
   const labelled = (state: string): string => [state, ...counts].filter(Boolean).join(', ');
-  if (runs.some(({ waitingFor }) => waitingFor === 'approval')) {
+  if (asking.length > 0 || runs.some(({ waitingFor }) => waitingFor === 'approval')) {
     return { mood: 'attention', label: labelled('An errand needs your approval') };
   }
   if (paused) return { mood: 'paused', label: labelled('Paused') };
@@ -37,7 +39,7 @@ export function traySection(facts: TrayFacts, { show, setPaused, stopAll }: Tray
   const items: TrayItem[] = [
     { label },
     ...listed.slice(0, MAX_LISTED_RUNS).map(({ id, workspaceId, title, folder = '' }) => ({
-      label: `${truncate(title, { length: 40, omission: '…' })} (${basename(folder)})`,
+      label: `${facts.asking.includes(id) ? 'Needs you: ' : ''}${truncate(title, { length: 40, omission: '…' })} (${basename(folder)})`,
       action: () => show(runRoute(id), workspaceId),
     })),
     { label: 'New errand…', action: () => show('/errands/new') },

@@ -1,5 +1,5 @@
-import { isEqual, sortBy } from 'es-toolkit';
-import type { AgentSummary } from '#shared/agents/agent.ts';
+import { isEqual, pick, sortBy } from 'es-toolkit';
+import type { AgentModel, AgentSummary } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { type Result, success } from '#shared/result.ts';
 import type { DeviceReport, ErrandAgent, WorkEvent } from '#shared/worklyn/errand.ts';
@@ -25,10 +25,25 @@ export interface WorkspaceErrands {
   stop(id: string): Promise<Result>;
 }
 
+function providersOf(models: AgentModel[]): ErrandAgent['providers'] {
+  return [...Map.groupBy(models, ({ provider }) => provider)].map(([id, own]) => ({
+    id,
+    label: id,
+    models: own.map((model) => pick(model, ['id', 'label'])),
+  }));
+}
+
 /** The server takes the first agent when an errand names none, so those that can run come first. */
 function offered(agents: AgentSummary[]): ErrandAgent[] {
   return sortBy(agents, [({ installed }) => !installed, ({ signedIn }) => signedIn === false]).map(
-    ({ id, label, installed, install }) => ({ id, label, installed, install, where: ['local'] }),
+    ({ id, label, installed, install, models }) => ({
+      id,
+      label,
+      installed,
+      install,
+      where: ['local'],
+      providers: models && providersOf(models),
+    }),
   );
 }
 

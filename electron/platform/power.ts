@@ -5,6 +5,12 @@ import type { Power, Unsubscribe } from '../services.ts';
 /** Linux has no event for a change of power source. */
 const POWER_SOURCE_POLL_MS = 60_000;
 
+const RECENT_INPUT_SECONDS = 120;
+
+export function hasRecentInput(): boolean {
+  return powerMonitor.getSystemIdleState(RECENT_INPUT_SECONDS) === 'active';
+}
+
 function keepAwake(): Unsubscribe {
   const blocker = powerSaveBlocker.start('prevent-app-suspension');
   return once(() => void powerSaveBlocker.stop(blocker));

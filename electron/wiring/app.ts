@@ -5,6 +5,7 @@ import type { LaunchOptions } from '../launch-options.ts';
 import { serveAgentsTo } from '../local/agent-bridge.ts';
 import { agentServiceOf } from '../local/irene/agent-service.ts';
 import { serveCommands } from '../platform/command-line/socket.ts';
+import { hasRecentInput } from '../platform/power.ts';
 import type { Shell } from '../platform/shell.ts';
 import type { UtilityProcess } from '../services.ts';
 import { agentsOf } from './agents.ts';
@@ -14,7 +15,12 @@ export async function startApp(platform: Shell, options: LaunchOptions): Promise
   const forkLocalServer = (): UtilityProcess => serveAgentsTo(platform.forkLocalServer(), agentServiceOf(agents));
   const connections = startConnections({ ...platform, forkLocalServer }, options);
   const { workspaces, localHost } = connections;
-  const errands = startErrands({ platform, workspaces, agents });
+  const errands = startErrands({
+    platform,
+    workspaces,
+    agents,
+    hasRecentInput: () => !options.headless && hasRecentInput(),
+  });
 
   // The first heartbeat leaves while the rest is loaded.
   const { startFeatures } = await import('./features.ts');

@@ -10,7 +10,7 @@ import { Kbd, Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { call } from '#shared/ipc/client.ts';
-import type { Origin, Run } from '#shared/ipc/errands.ts';
+import type { Run, RunOrigin } from '#shared/ipc/errands.ts';
 import { failure } from '#shared/result.ts';
 import type { ErrandRequest } from '#shared/worklyn/errand.ts';
 import { ComputerNotice } from './computer-notice.tsx';
@@ -91,7 +91,7 @@ interface ErrandFormProps {
   prompt: string;
   autoFocus?: boolean;
   /** Stored with the run, and shown on it as a link. */
-  origin?: Origin;
+  origin?: RunOrigin;
   onPromptChange(prompt: string): void;
   onStarted(run: Run): void;
 }

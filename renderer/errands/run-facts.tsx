@@ -4,12 +4,12 @@ import { useMain } from '#renderer/app/main-state.ts';
 import { formatDate } from '#renderer/ui/format.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { route } from '#shared/http/transport.ts';
-import type { Origin, Run } from '#shared/ipc/errands.ts';
+import type { Run, RunOrigin } from '#shared/ipc/errands.ts';
 import { sessionRoute } from '#shared/irene/session-ref.ts';
 import styles from './errands.module.css';
 import { ACCESS_LABELS, PLACE_LABELS } from './wording.ts';
 
-function OriginLink({ origin }: { origin: Origin }): ReactNode {
+function OriginLink({ origin }: { origin: RunOrigin }): ReactNode {
   if (origin.kind === 'atom') return <Link href={route`/atom/${origin.atomId}`}>Open the {origin.atomType}</Link>;
   return <Link href={sessionRoute(origin)}>Open the Irene session</Link>;
 }

@@ -8,7 +8,11 @@ const author = z.string().optional();
 /** Each is a `data:` address, a web address, or a path that the conversation's source can resolve. */
 const images = z.array(z.string()).optional();
 
-const attachmentSchema = z.object({ name: z.string(), mimeType: z.string().optional(), source: z.string().optional() });
+export const attachmentSchema = z.object({
+  name: z.string(),
+  mimeType: z.string().optional(),
+  source: z.string().optional(),
+});
 export type Attachment = z.infer<typeof attachmentSchema>;
 
 /** A new file has no `oldText`. The texts may be the whole file, or the part that changed. */

@@ -1,6 +1,18 @@
 import { z } from 'zod';
-import { type AgentsState, accessLevelSchema } from '../agents/agent.ts';
-import { type ConversationEvent, denialSchema } from '../conversation/events.ts';
+import {
+  type AgentCommand,
+  type AgentsState,
+  accessLevelSchema,
+  customAgentSchema,
+  type Extension,
+} from '../agents/agent.ts';
+import {
+  attachmentSchema,
+  type ConversationEvent,
+  decisionSchema,
+  denialSchema,
+  type EventOf,
+} from '../conversation/events.ts';
 import { route } from '../http/transport.ts';
 import type { Result } from '../result.ts';
 import { errandRequestSchema, runStatusSchema } from '../worklyn/errand.ts';
@@ -8,6 +20,8 @@ import { method } from './method.ts';
 
 export const MAX_CONCURRENCY = 8;
 export const MAX_NAME_CHARACTERS = 100;
+/** For one message. */
+export const ATTACHMENT_LIMITS = { count: 10, bytes: 20 * 2 ** 20 };
 
 /** The screen that shows a run. */
 export function runRoute(id: string): string {
@@ -16,6 +30,20 @@ export function runRoute(id: string): string {
 
 const allowedFolderSchema = z.object({ path: z.string(), access: accessLevelSchema });
 export type AllowedFolder = z.infer<typeof allowedFolderSchema>;
+
+/** What the user has added for one folder. All but `runsExtensions` also holds for the folders inside it. */
+const folderOptionsSchema = z.object({
+  path: z.string(),
+  /** More that its commands may read. */
+  paths: z.array(z.string()),
+  /** Variables that its commands get, though they hold credentials. */
+  variables: z.array(z.string()),
+  /** Its hooks and MCP servers run, unconfined. */
+  runsExtensions: z.boolean(),
+  /** The ids of the added agents that may work in it. */
+  customAgents: z.array(z.string()),
+});
+export type FolderOptions = z.infer<typeof folderOptionsSchema>;
 
 /** One set for every workspace, and changed on this computer only. */
 export const computerSettingsSchema = z.object({
@@ -26,15 +54,17 @@ export const computerSettingsSchema = z.object({
   folders: z.array(allowedFolderSchema),
   /** Folders whose own code may run, where an agent cannot be kept from running it. */
   trusted: z.array(z.string()),
+  folderOptions: z.array(folderOptionsSchema).default([]),
+  customAgents: z.array(customAgentSchema).default([]),
 });
 export type ComputerSettings = z.infer<typeof computerSettingsSchema>;
 
 /** What an errand was handed over from. */
-const originSchema = z.discriminatedUnion('kind', [
+const runOriginSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('atom'), atomId: z.string(), atomType: z.string() }),
   z.object({ kind: z.literal('irene'), agentId: z.string(), sessionId: z.string() }),
 ]);
-export type Origin = z.infer<typeof originSchema>;
+export type RunOrigin = z.infer<typeof runOriginSchema>;
 
 export const runSummarySchema = z.object({
   id: z.string(),
@@ -51,7 +81,7 @@ export const runSummarySchema = z.object({
   access: accessLevelSchema.optional(),
   /** The conversation that it was asked in, or the id of the run that replies began with. */
   thread: z.string().optional(),
-  origin: originSchema.optional(),
+  origin: runOriginSchema.optional(),
   status: runStatusSchema,
   /** It was told to stop, and its agent is not gone yet. */
   isStopping: z.boolean().optional(),
@@ -72,6 +102,9 @@ export type RunSummary = z.infer<typeof runSummarySchema>;
 
 export const runSchema = runSummarySchema.extend({
   prompt: z.string(),
+  attachments: z.array(attachmentSchema).optional(),
+  /** It was asked to plan only, whatever its folder's level. */
+  isReadOnly: z.boolean().optional(),
   /** Whole for a run here; from elsewhere, the end that the server kept. */
   answer: z.string().optional(),
   /** The agent is stuck, and its answer asks something. */
@@ -97,12 +130,50 @@ export interface RunEvents {
   position: number;
 }
 
+/** Something that a running errand waits for the user to decide. */
+export interface ErrandQuestion {
+  workspaceId: string;
+  runId: string;
+  conversation: string;
+  /** The run's. */
+  title: string;
+  card: EventOf<'approval'>;
+  /** Of what was asked. An answer has to repeat it. */
+  digest: string;
+  expiresAt: number;
+}
+
+/** `id` is the card's. `remark` is the note, the reason or the answer. */
+const questionAnswerSchema = z.object({
+  id: z.string(),
+  digest: z.string(),
+  decision: decisionSchema,
+  remark: z.string(),
+});
+export type QuestionAnswer = z.infer<typeof questionAnswerSchema>;
+
+const attachedFilesSchema = z
+  .array(
+    z.object({
+      name: z.string(),
+      mimeType: z.string(),
+      bytes: z.instanceof(Uint8Array).refine(({ length }) => length <= ATTACHMENT_LIMITS.bytes),
+    }),
+  )
+  .max(ATTACHMENT_LIMITS.count)
+  .optional();
+
 const startSchema = z.object({
   workspaceId: z.string(),
   request: errandRequestSchema,
-  origin: originSchema.optional(),
+  origin: runOriginSchema.optional(),
   /** A run here whose agent session this one continues. */
   replyTo: z.string().optional(),
+  /** In place of the start of the prompt. */
+  title: z.string().optional(),
+  /** These two are for this computer only: a server cannot carry them. */
+  isReadOnly: z.boolean().optional(),
+  files: attachedFilesSchema,
 });
 export type ErrandStart = z.infer<typeof startSchema>;
 
@@ -116,18 +187,38 @@ export const errandsMethods = {
   /** What the run did between its prompt and its ending, which are in the run itself. */
   'errands.events': method(runId.extend({ after: z.number().default(0) })).returns<RunEvents>(),
   'errands.stop': method(runId).returns<Result>(),
+  /** False when the agent cannot take it now. Send it as a reply then, which waits for the turn to end. */
+  'errands.steer': method(runId.extend({ text: z.string().min(1), files: attachedFilesSchema })).returns<
+    Result<boolean>
+  >(),
+  'errands.attachment': method(runId.extend({ attachment: attachmentSchema })).returns<
+    Uint8Array<ArrayBuffer> | undefined
+  >(),
+  'errands.answer': method(questionAnswerSchema).returns<Result>(),
+  /** Names the conversation on screen, or none. Somebody who looks at one can be asked its questions. */
+  'errands.watch': method(z.object({ conversation: z.string().optional() })).returns(),
+  /** The skills and slash commands that an agent has in a folder here. It takes as long as the agent needs to start. */
+  'errands.commands': method(z.object({ agent: z.string(), folder: z.string() })).returns<AgentCommand[]>(),
+  /** Under "ask before each run". */
   'errands.decide': method(runId.extend({ allow: z.boolean() })).returns(),
   'errands.markSeen': method(z.object({ ids: z.array(z.string()) })).returns(),
   'errands.trustFolderOf': method(runId).returns<Result>(),
   'errands.showFolderOf': method(runId).returns(),
   /** Makes the sample folder if it is not there, and gives its path unless the user has disallowed it. */
   'errands.sampleFolder': method(z.void()).returns<string | undefined>(),
-  'computer.change': method(computerSettingsSchema.omit({ folders: true, trusted: true }).partial()).returns<Result>(),
+  'computer.change': method(
+    computerSettingsSchema.pick({ name: true, paused: true, askFirst: true, concurrency: true }).partial(),
+  ).returns<Result>(),
   /** With no `access`, it leaves the list. One at a time, since a whole list could undo the change before it. */
   'computer.changeFolder': method(allowedFolderSchema.partial({ access: true })).returns<Result>(),
   'computer.distrustFolder': method(z.object({ path: z.string() })).returns<Result>(),
   /** With no path, the system's folder dialog asks for one. */
   'computer.allowFolder': method(z.object({ path: z.string().optional() })).returns<Result>(),
+  /** Changes only what is given. A folder with nothing added leaves the list. */
+  'computer.changeFolderOptions': method(folderOptionsSchema.partial().required({ path: true })).returns<Result>(),
+  'computer.listExtensions': method(z.object({ path: z.string() })).returns<
+    Result<(Extension & { agent: string })[]>
+  >(),
   'computer.findAgents': method(z.void()).returns(),
 };
 
@@ -144,6 +235,7 @@ export interface DeviceState {
 }
 
 export type ErrandsStates = {
+  errandQuestions: ErrandQuestion[];
   computer: {
     settings: ComputerSettings;
     home: string;

@@ -14,6 +14,7 @@ export function startErrandHost({
   agentPath,
   timings = {},
   limits = {},
+  hasRecentInput = false,
   wrapAgents = (agents) => agents,
 }) {
   const handlers = new Map();
@@ -21,6 +22,8 @@ export function startErrandHost({
   const desktop = {
     notices: [],
     awake: 0,
+    hasRecentInput,
+    errandQuestions: noop,
     tray: undefined,
     logged: [],
     wake: noop,
@@ -67,7 +70,14 @@ export function startErrandHost({
       limits: { killGraceMs: 300, ...limits },
     }),
   );
-  const errands = startErrands({ platform, workspaces, agents, home, timings: { ...QUICK_TIMINGS, ...timings } });
+  const errands = startErrands({
+    platform,
+    workspaces,
+    agents,
+    home,
+    hasRecentInput: () => desktop.hasRecentInput,
+    timings: { ...QUICK_TIMINGS, ...timings },
+  });
 
   return {
     desktop: desktop as Record<keyof typeof desktop, any>,

@@ -81,6 +81,12 @@ export async function createRig(serverOptions = {}) {
       const asked = { prompt, where: 'local', agent: 'claude', device, folder: folder('work'), ...request } as const;
       return unwrap(await startErrand(asker.transport, asked)).id;
     },
+    /** Starts an errand for this computer as its window would. */
+    startHere(host, prompt, more = {}) {
+      const device = host.desktop.status().device.id;
+      const request = { prompt, where: 'local', agent: 'claude', device, folder: folder('work') };
+      return host.call('errands.start', { workspaceId: 'main', request, ...more });
+    },
     /** The run as its asker finds it once it is over. */
     async ended(id, asker = account) {
       await expect.poll(() => isOver(onServer(id, asker).status)).toBe(true);

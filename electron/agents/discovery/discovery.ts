@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { partition } from 'es-toolkit';
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { AgentSummary, AgentsState } from '#shared/agents/agent.ts';
+import type { AgentModel, AgentSummary, AgentsState } from '#shared/agents/agent.ts';
 import { type Failure, failure, type Result, success } from '#shared/result.ts';
 import { DRIVERS } from '../drivers/all.ts';
 import type { Driver, Installation } from '../drivers/driver.ts';
@@ -21,7 +21,9 @@ export interface Discovery extends Pick<StoreApi<AgentsState>, 'getState' | 'sub
   findUsable(preferred?: string): Promise<string | undefined>;
   /** The agent, if a prompt may be sent to it. */
   find(id: string): Promise<Result<InstalledAgent, Failure<'missing' | 'signedOut'>>>;
+  installed(): Promise<InstalledAgent[]>;
   checkSignIn(agent: InstalledAgent): Promise<boolean | undefined>;
+  setModels(id: string, models: AgentModel[]): Promise<void>;
 }
 
 interface DiscoveryOptions {
@@ -89,27 +91,40 @@ export function openDiscovery({ cacheFile, env, loginShellMs }: DiscoveryOptions
     return signedIn;
   }
 
+  async function installed(found = current()): Promise<InstalledAgent[]> {
+    const byId = found ?? (await locateAll());
+    return DRIVERS.flatMap((driver) => {
+      const installation = byId.get(driver.id);
+      return installation ? { driver, installation } : [];
+    });
+  }
+
   return {
+    installed,
+    setModels(id, models) {
+      amend(id, { models });
+      return writeCache(cacheFile, getState().agents);
+    },
     getState,
     subscribe,
     checkSignIn,
     async refresh() {
       const [found, { readVersion }] = await Promise.all([locateAll(), loadSpawners()]);
       // One at a time: some take seconds of processor time just to start.
-      for (const driver of DRIVERS) {
-        const installation = found.get(driver.id);
-        if (!installation) continue;
+      for (const { driver, installation } of await installed(found)) {
         await checkSignIn({ driver, installation });
         const version = await readVersion(installation);
-        amend(driver.id, { version, shortcomings: await driver.shortcomings?.(version, installation) });
+        const shortcomings = await driver.shortcomings?.(version, installation);
+        const earlier = getState().agents.find(({ id }) => id === driver.id);
+        amend(driver.id, { version, shortcomings, models: earlier?.version === version ? earlier?.models : undefined });
       }
       await writeCache(cacheFile, getState().agents);
     },
     async findUsable(preferred) {
-      const found = current() ?? (await locateAll());
-      for (const driver of partition(DRIVERS, ({ id }) => id === preferred).flat()) {
-        const installation = found.get(driver.id);
-        if (!installation) continue;
+      for (const { driver, installation } of partition(
+        await installed(),
+        (each) => each.driver.id === preferred,
+      ).flat()) {
         if (!signIns.has(driver.id)) await checkSignIn({ driver, installation });
         if (signIns.get(driver.id) !== false) return driver.id;
       }

@@ -1,4 +1,4 @@
-import type { AgentCommand, AgentModel, Extension } from '#shared/agents/agent.ts';
+import type { AgentOffer, Extension } from '#shared/agents/agent.ts';
 import type { Confinement } from '../confinement/confinement.ts';
 import type { Environment } from '../discovery/environment.ts';
 import type { AgentMessage, AgentSetup, FailureCode, Permission, PermissionRequest, Steer } from '../turn.ts';
@@ -42,8 +42,8 @@ export type Verdict =
 export interface AgentConnection {
   /** Takes each line of output. */
   read(line: string): void;
-  /** Takes each line of stderr. */
-  readLog?(line: string): void;
+  /** Takes each line of stderr. A line for which it gives true is never quoted in an error. */
+  readLog?(line: string): unknown;
   /** Shakes hands, and opens or resumes the session. It is called once, and contacts no model. */
   open(): Promise<void>;
   prompt(message: AgentMessage): Promise<Verdict>;
@@ -51,7 +51,7 @@ export interface AgentConnection {
   /** For an agent whose session would suffer if it were only killed. `prompt` must then settle. */
   interrupt?(): void;
   /** What the open session offers. It contacts no model. */
-  describe?(): Promise<{ models: AgentModel[]; commands: AgentCommand[] }>;
+  describe?(): Promise<AgentOffer>;
 }
 
 export interface Launch {

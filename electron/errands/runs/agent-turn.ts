@@ -1,6 +1,7 @@
 import { once } from 'es-toolkit';
 import { type AllowedFolder, conversationOf } from '#shared/ipc/errands.ts';
 import type { TurnOutcome } from '../../agents/turn.ts';
+import { setupFor } from './agent-setup.ts';
 import type { RunContext } from './context.ts';
 import { failedWith, type RunOutcome } from './phase.ts';
 import type { StoredRun } from './stored-run.ts';
@@ -16,12 +17,14 @@ function outcomeOf(turn: TurnOutcome, durationMs: number): RunOutcome {
 
 /** Has the agent host run the agent once, and journals all that it does. */
 export async function runAgentTurn(
-  { journal, agents, settings, workspaceId }: RunContext,
+  { journal, agents, settings, questions, steering, workspaceId }: RunContext,
   run: StoredRun,
-  { path, access }: AllowedFolder,
+  folder: AllowedFolder,
   signal: AbortSignal,
 ): Promise<void> {
   const { id, agent, model, prompt } = run;
+  const { path } = folder;
+  const access = run.isReadOnly ? 'readOnly' : folder.access;
   const session = JSON.stringify([conversationOf(run), path, agent]);
   const begun = performance.now();
   journal.update(id, { realFolder: path, access }, 'light');
@@ -32,11 +35,15 @@ export async function runAgentTurn(
     journal.advance(id, { type: 'outcome', outcome: outcomeOf(outcome, Math.round(performance.now() - begun)) });
   });
   const outcome = await agents.runTurn({
-    ...{ agent, model, prompt, access, signal, folder: path },
-    trusted: settings.getState().trusted.includes(path),
-    otherFolders: settings.getState().folders.map((folder) => folder.path),
+    ...setupFor(settings.getState(), agent, { path, access }),
+    ...{ model, prompt, signal },
+    files: run.attachments?.flatMap((attachment) => journal.attachments.read(attachment) ?? []),
     resume: journal.sessions.get(session) || undefined,
     conversation: `${workspaceId} ${session}`,
+    // A server does not say who sent an errand, so each that comes from afar counts as another asker's.
+    asker: run.isAskedHere ? 'this computer' : id,
+    ask: (request, withdrawn) => questions.ask(run, journal, request, withdrawn),
+    onSteerable: (steer) => steering.set(id, steer),
     onSpawn() {
       const saved = journal.update(id, {});
       if (!saved.ok) throw new Error(saved.error);
@@ -45,5 +52,6 @@ export async function runAgentTurn(
     onEvent: (event) => journal.events.append(id, event),
     onOutcome: keepOutcome,
   });
+  steering.delete(id);
   keepOutcome(outcome);
 }

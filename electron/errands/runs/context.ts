@@ -1,9 +1,11 @@
 import type { Mutex } from 'es-toolkit';
 import type { Agents } from '../../agents/agents.ts';
+import type { Steer } from '../../agents/turn.ts';
 import type { Log } from '../../services.ts';
 import type { Device } from '../device/device.ts';
 import type { Timings } from '../device/timings.ts';
 import type { FolderPolicy } from '../folders/policy.ts';
+import type { Questions } from '../questions.ts';
 import type { Journal } from './journal.ts';
 import type { Settings } from './settings.ts';
 import type { StoredRun } from './stored-run.ts';
@@ -16,6 +18,9 @@ export interface Computer {
   agents: Agents;
   /** Held while a run's folder is looked up, so that runs reach the queue in the order in which they came. */
   arrivalOrder: Mutex;
+  questions: Questions;
+  /** By the id of a run whose agent can be steered now. */
+  steering: Map<string, Steer>;
   log: Log;
   policy(): Promise<FolderPolicy>;
   /** Called once for a run, when it has ended. */

@@ -53,4 +53,14 @@ const STEPS_TO_EVENTS = `
   DROP TABLE activities;
 `;
 
-export const JOURNAL_MIGRATIONS = [VERSION_1, FLAGS_TO_PHASE + STEPS_TO_EVENTS];
+const NEW_TABLES = `
+  CREATE TABLE readOnlyStarts (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+  CREATE TABLE attachments (id TEXT PRIMARY KEY, run TEXT NOT NULL, bytes BLOB NOT NULL);
+  CREATE INDEX attachments_of_run ON attachments (run);
+  CREATE TRIGGER forget_with_run AFTER DELETE ON runs BEGIN
+    DELETE FROM events WHERE run = old.id;
+    DELETE FROM attachments WHERE run = old.id;
+  END;
+`;
+
+export const JOURNAL_MIGRATIONS = [VERSION_1, FLAGS_TO_PHASE + STEPS_TO_EVENTS + NEW_TABLES];

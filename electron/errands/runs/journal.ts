@@ -6,6 +6,7 @@ import { type RunSummary, runSummarySchema } from '#shared/ipc/errands.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import type { Log, Unsubscribe } from '../../services.ts';
 import { openDatabase, type Weight } from '../../storage/database.ts';
+import { type Attachments, openAttachments } from './attachments.ts';
 import { type EventLog, openEventLog } from './event-log.ts';
 import { JOURNAL_MIGRATIONS } from './journal-format.ts';
 import { type RunChange, transition } from './phase.ts';
@@ -13,7 +14,7 @@ import { describeRun, type StoredRun, storedRunSchema } from './stored-run.ts';
 
 export const KEPT = { runs: 1000, memos: 5000 };
 
-const FORGET_OLDEST = `DELETE FROM runs WHERE position <= (SELECT max(position) FROM runs) - ${KEPT.runs} AND NOT spared RETURNING id`;
+const FORGET_OLDEST = `DELETE FROM runs WHERE position <= (SELECT max(position) FROM runs) - ${KEPT.runs} AND NOT spared`;
 const FORGET_ENDED = `
   DELETE FROM runs WHERE NOT open AND summary ->> 'delivery' IS NOT 'undelivered';
   DELETE FROM events WHERE run NOT IN (SELECT id FROM runs);
@@ -27,7 +28,7 @@ const SUMMARIES = { table: 'runs', column: 'summary', schema: runSummarySchema }
 /** A table of texts that forgets the least recently written. */
 export interface Memos {
   get(key: string): string | undefined;
-  set(key: string, value: string): void;
+  set(key: string, value: string): Result;
 }
 
 /** One workspace's runs, on disk. A change that the disk refuses still holds in memory, so an answer is still sent. */
@@ -45,8 +46,11 @@ export interface Journal {
   update(id: string, change: Partial<Omit<StoredRun, 'phase'>>, weight?: Weight): Result;
   subscribe(listener: (run: StoredRun) => void): Unsubscribe;
   events: EventLog;
+  attachments: Attachments;
   sessions: Memos;
   makes: Memos;
+  /** The prompts, as digests, of read-only errands that were sent from here and have not come back yet. */
+  readOnlyStarts: Memos;
   /** Leaves no trace on disk of the ended runs, but for answers that the server does not have. */
   forgetEnded(): void;
   close(): void;
@@ -91,8 +95,7 @@ export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: st
         JSON.stringify(summary),
         JSON.stringify(run),
       );
-      for (const { id } of database.all<{ id: string }>(FORGET_OLDEST))
-        database.run('DELETE FROM events WHERE run = ?', id);
+      database.run(FORGET_OLDEST);
     });
     if (isOpen(run) || !written.ok) inMemory.set(run.id, run);
     else inMemory.delete(run.id);
@@ -105,7 +108,7 @@ export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: st
       get: (key) =>
         database.isOpen() ? database.value<string>(`SELECT value FROM ${table} WHERE key = ?`, key) : undefined,
       set(key, value) {
-        write(weight, () => {
+        return write(weight, () => {
           database.run(`INSERT OR REPLACE INTO ${table} VALUES (?, ?)`, key, value);
           database.run(
             `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} ORDER BY rowid DESC LIMIT -1 OFFSET ${kept})`,
@@ -145,8 +148,10 @@ export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: st
     },
     subscribe: (listener) => changes.subscribe(({ run }) => run && listener(run)),
     events,
+    attachments: openAttachments(database),
     sessions: memos('sessions', KEPT.memos, 'light'),
     makes: memos('makes', KEPT.memos, 'durable'),
+    readOnlyStarts: memos('readOnlyStarts', KEPT.memos, 'durable'),
     forgetEnded() {
       database.exec(FORGET_ENDED);
       database.eraseDeleted();

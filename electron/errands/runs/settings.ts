@@ -23,6 +23,8 @@ export function openSettings(places: Places): Settings {
       concurrency: 3,
       folders: [{ path: realHome(places), access: 'default' }],
       trusted: [],
+      folderOptions: [],
+      customAgents: [],
     },
   });
 }

@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+import { attempt } from 'es-toolkit';
 import type { CallFailure } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { conversationOf, type ErrandStart } from '#shared/ipc/errands.ts';
@@ -6,11 +8,16 @@ import type { ErrandRun } from '#shared/worklyn/errand.ts';
 import { startErrand } from '#shared/worklyn/errand-client.ts';
 import type { Device } from '../device/device.ts';
 import type { Journal } from './journal.ts';
+import { failedWith } from './phase.ts';
 import type { Runner } from './runner.ts';
-import { firstRecord, type StoredRun } from './stored-run.ts';
+import { firstRecord, type StoredRun, titleOf } from './stored-run.ts';
 
 /** How long a start whose answer was lost is still expected on the work stream. */
 const EXPECTED_MS = 60_000;
+const FILES_LOST = failedWith({
+  code: 'disk',
+  error: 'The attached files could not be saved, so the errand was not run.',
+});
 
 interface Expected extends ErrandStart {
   arrivedAs?: string;
@@ -31,6 +38,8 @@ interface StarterOptions {
   runner: Runner;
 }
 
+const keyOf = (prompt: string): string => hash('sha256', prompt.trim());
+
 /** A fault with no code of its own may have come after the server recorded the run. */
 function leavesDoubt({ code, status = 0 }: CallFailure): boolean {
   return code === 'offline' || code === 'malformed' || (code === 'refused' && status >= 500);
@@ -45,13 +54,22 @@ export function createStarter({ workspaceId, transport, device, journal, runner 
 
   function add(run: ErrandRun, place: StoredRun['place'], start?: ErrandStart): void {
     const earlier = start?.replyTo === undefined ? undefined : journal.get(start.replyTo);
+    if (journal.get(run.id)) return;
+    const isReadOnly = start ? start.isReadOnly : Boolean(journal.readOnlyStarts.get(keyOf(run.prompt))) || undefined;
+    const record = firstRecord(run, workspaceId, place);
+    const [unsaved, attachments] = attempt(() => start?.files && journal.attachments.add(run.id, start.files));
     runner.add({
-      ...firstRecord(run, workspaceId, place),
+      ...record,
+      attachments: attachments ?? undefined,
+      title: titleOf(start?.title ?? '') || record.title,
+      isReadOnly,
       thread: earlier ? conversationOf(earlier) : run.thread,
       origin: start?.origin ?? earlier?.origin,
       isAskedHere: start !== undefined,
       thinking: start?.request.thinking,
     });
+    if (unsaved) journal.advance(run.id, { type: 'end', ending: FILES_LOST });
+    if (isReadOnly) journal.readOnlyStarts.set(keyOf(run.prompt), '');
   }
 
   function recorded(id: string): Result<StoredRun> {
@@ -74,11 +92,18 @@ export function createStarter({ workspaceId, transport, device, journal, runner 
       const { where, device: target } = start.request;
       const elsewhere = where === 'cloud' ? 'cloud' : 'computer';
       const place = where === 'local' && target === device.getState().id ? 'here' : elsewhere;
+      if (place !== 'here' && (start.files?.length || start.isReadOnly)) {
+        return failure('invalid', 'Only an errand on this computer can take files, or be read only.');
+      }
+      // On disk, since a plan must not run with leave to write when it arrives late, or after a restart.
+      const saved = start.isReadOnly && journal.readOnlyStarts.set(keyOf(start.request.prompt), 'expected');
+      if (saved && !saved.ok) return saved;
       if (place === 'here') expected.add(start);
       const answer = await startErrand(transport, start.request);
       const isLost = !answer.ok && leavesDoubt(answer);
       if (isLost) setTimeout(() => expected.delete(start), EXPECTED_MS).unref();
       else expected.delete(start);
+      if (!answer.ok && !isLost && saved) journal.readOnlyStarts.set(keyOf(start.request.prompt), '');
 
       if (answer.ok) {
         add(answer.value, place, start);

@@ -7,17 +7,6 @@ import { createRig, failedBecause, unwrap } from '../../support/errand-rig.ts';
 const NONE_KEPT = { limits: { idleAgents: 0 } };
 const origin = { kind: 'atom', atomId: 'task-1', atomType: 'task' };
 
-function startHere(rig, host, prompt, more = {}) {
-  const request = {
-    prompt,
-    where: 'local',
-    agent: 'claude',
-    device: host.desktop.status().device.id,
-    folder: rig.folder('work'),
-  };
-  return host.call('errands.start', { workspaceId: 'main', request, ...more });
-}
-
 function resumed({ args }) {
   return /--resume[ =](\S+)/.exec(args.join(' '))?.[1];
 }
@@ -25,13 +14,13 @@ function resumed({ args }) {
 test('a reply resumes the session, even when its run arrives and ends before the 202', async () => {
   const rig = await createRig();
   const host = await rig.start(NONE_KEPT);
-  const first = unwrap(await startHere(rig, host, 'do:say One', { origin }));
+  const first = unwrap(await rig.startHere(host, 'do:say One', { origin }));
   await rig.ended(first.id);
   rig.proxy.inject(({ path }) => path === '/errand', {
     kind: 'rewrite',
     rewrite: (run) => rig.ended(run.id).then(() => run),
   });
-  const reply = unwrap(await startHere(rig, host, 'do:say Two', { replyTo: first.id }));
+  const reply = unwrap(await rig.startHere(host, 'do:say Two', { replyTo: first.id }));
   expect(reply).toMatchObject({ thread: first.id, origin, answer: 'Two' });
   await rig.ended(await rig.ask('do:say Apart'));
   expect(rig.agent.runs().map(resumed)).toEqual([undefined, rig.agent.runs()[0].sessionId, undefined]);
@@ -40,7 +29,7 @@ test('a reply resumes the session, even when its run arrives and ends before the
 test('a reply whose session is gone fails with the reason, and the next one starts afresh', async () => {
   const rig = await createRig();
   const host = await rig.start(NONE_KEPT);
-  const send = async (prompt, replyTo?) => rig.ended(unwrap(await startHere(rig, host, prompt, { replyTo })).id);
+  const send = async (prompt, replyTo?) => rig.ended(unwrap(await rig.startHere(host, prompt, { replyTo })).id);
   const { id } = await send('do:say One');
   expect(await send('do:crash No conversation found', id)).toMatchObject(failedBecause('starts a new session'));
   expect(await send('do:say Three', id)).toMatchObject({ status: 'done', reply: { text: 'Three' } });
@@ -68,7 +57,7 @@ test('a start whose answer is lost is not sent again, and keeps its origin', asy
   const ended = [];
   host.errands.onEnded((run) => ended.push(run));
   rig.proxy.inject(({ path }) => path === '/errand', { kind: 'lose-answer' });
-  await startHere(rig, host, 'do:long 9000', { origin });
+  await rig.startHere(host, 'do:long 9000', { origin });
   await expect.poll(() => ended).toMatchObject([{ origin, status: 'done', answer: 'x'.repeat(9000) }]);
   expect(rig.proxy.seen(({ path }) => path === '/errand')).toHaveLength(1);
   await host.call('errands.markSeen', { ids: [ended[0].id] });
@@ -81,7 +70,7 @@ test('a fault of the server is no proof that nothing started, and a refusal is',
   const host = await rig.start();
   const errorAfter = async (status, body) => {
     rig.proxy.inject(({ path }) => path === '/errand', { kind: 'status', status, body });
-    return (await startHere(rig, host, 'do:say Hi')).error;
+    return (await rig.startHere(host, 'do:say Hi')).error;
   };
   expect(await errorAfter(502, { ok: false, error: 'Fault.' })).toContain('may have started');
   rig.proxy.heal();
