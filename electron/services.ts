@@ -82,7 +82,7 @@ export interface Power {
 
 export interface Lifecycle {
   /** `reason` gives a sentence when quitting now would interrupt something; the user is then asked first. */
-  askBeforeQuit(reason: () => string | undefined): void;
+  askBeforeQuit(reason: () => string | undefined | Promise<string | undefined>): void;
   /** Steps run one after another, the last registered first. */
   onQuit(step: () => void | Promise<void>): void;
 }

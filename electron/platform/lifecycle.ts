@@ -11,7 +11,7 @@ export interface AppLifecycle extends Lifecycle {
 }
 
 export function createLifecycle(confirm: Desktop['confirm'], log: Log): AppLifecycle {
-  const reasons: (() => string | undefined)[] = [];
+  const reasons: Parameters<Lifecycle['askBeforeQuit']>[0][] = [];
   const steps: (() => void | Promise<void>)[] = [];
   let asking = false;
 
@@ -29,7 +29,7 @@ export function createLifecycle(confirm: Desktop['confirm'], log: Log): AppLifec
     event.preventDefault();
     if (asking) return;
     asking = true;
-    const detail = reasons.flatMap((reason) => reason() ?? []).join('\n');
+    const detail = (await Promise.all(reasons.map((reason) => reason()))).filter(Boolean).join('\n');
     if (!detail || (await confirm({ message: `Quit ${app.name}?`, detail, action: 'Quit' }))) await quitNow();
     asking = false;
   });

@@ -21,6 +21,8 @@ import { createTrayMenu } from './tray.ts';
 import { createAppWindow } from './window.ts';
 
 const PAGE_SAVE_LIMIT_MS = 3000;
+const UNSAVED_WARNING =
+  'Text that you typed could not be saved, and will be lost. Free some disk space, or copy the text, before you quit.';
 const PAGE_PATIENCE_MS = 1000;
 const AFTER_FIRST_STATE_MS = 300;
 
@@ -71,18 +73,19 @@ export function createShell(profile: string, launchKind: string): Shell {
   };
   app.on('second-instance', askToShow);
 
-  let onPageSaved = noop;
-  ipc.handle('app.readyToQuit', () => onPageSaved());
+  let onPageSaved: (isSaved: boolean) => void = noop;
+  ipc.handle('app.readyToQuit', ({ isSaved }) => onPageSaved(isSaved));
 
-  /** Text that is still being typed gets to the outbox before that closes. */
-  async function letPageSave(): Promise<void> {
-    if (!window.page() || window.page()?.isLoading()) return;
-    const saved = new Promise<void>((resolve) => {
+  /** Text that is still being typed gets to the outbox before that closes. Gives a warning if it could not. */
+  async function letPageSave(): Promise<string | undefined> {
+    if (!window.page() || window.page()?.isLoading()) return undefined;
+    const saved = new Promise<boolean>((resolve) => {
       onPageSaved = resolve;
     });
     ipc.deliver('app.quitting', undefined);
-    await Promise.race([saved, delay(PAGE_SAVE_LIMIT_MS)]);
+    const isSaved = await Promise.race([saved, delay(PAGE_SAVE_LIMIT_MS)]);
     session.defaultSession.flushStorageData();
+    return isSaved === false ? UNSAVED_WARNING : undefined;
   }
 
   const untilPageAsks = (): Promise<void> => Promise.race([ipc.firstAsked, delay(PAGE_PATIENCE_MS)]);
@@ -119,7 +122,9 @@ export function createShell(profile: string, launchKind: string): Shell {
       log.info('started', { version: about.version, electron: process.versions.electron });
       openWindow({ hidden: !isAskedToShow });
       ipc.startAnswering();
-      lifecycle.onQuit(letPageSave);
+      lifecycle.askBeforeQuit(letPageSave);
+      // A signal quits without asking, and typing can go on while the question is shown.
+      lifecycle.onQuit(async () => void (await letPageSave()));
       // Making these takes the main thread, which the page needs for its files and its first state.
       void untilPageAsks().then(async () => {
         await delay(AFTER_FIRST_STATE_MS);

@@ -1,32 +1,37 @@
 import { History } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { type MouseEvent, type ReactNode, useState } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { Row } from '#renderer/ui/layout.tsx';
 import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
-import { call } from '#shared/ipc/client.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
-import { useConflicts } from './use-outbox.ts';
+import { type OpenClash, useClashes } from './use-clashes.ts';
 
 const HistoryDialog = onDemand(() => import('./history-dialog.tsx'));
+const ClashDialog = onDemand(() => import('./clash-dialog.tsx'));
 
-/** A button that opens the atom's text history. After a conflict it is a notice that says so. */
+/** Leaving the editor changes its height, which would move the button from under the pointer before the click. */
+const keepFocus = (event: MouseEvent): void => event.preventDefault();
+
+/** A button that opens the atom's text history. While a clash is open, it is a notice that offers to settle it. */
 export function TextHistory({ atom }: { atom: Atom }): ReactNode {
-  const { id: workspaceId } = useWorkspace();
   const [isOpen, setIsOpen] = useState(false);
-  const conflicts = useConflicts().filter(({ atomId }) => atomId === atom.id);
-  const dismiss = (): void => {
-    for (const { id } of conflicts) void call('outbox.dismissConflict', { workspaceId, id });
-  };
+  const [compared, setCompared] = useState<OpenClash>();
+  const clashes = useClashes(atom);
   const open = (
-    <Button small variant={conflicts.length > 0 ? 'secondary' : 'ghost'} icon={History} onClick={() => setIsOpen(true)}>
+    <Button
+      small
+      variant={clashes.length > 0 ? 'secondary' : 'ghost'}
+      icon={History}
+      onMouseDown={keepFocus}
+      onClick={() => setIsOpen(true)}
+    >
       Text history
     </Button>
   );
   return (
     <>
-      {conflicts.length === 0 ? (
+      {clashes.length === 0 ? (
         open
       ) : (
         <Notice
@@ -34,16 +39,17 @@ export function TextHistory({ atom }: { atom: Atom }): ReactNode {
           action={
             <Row>
               {open}
-              <Button small onClick={dismiss}>
-                Dismiss
+              <Button small onMouseDown={keepFocus} onClick={() => setCompared(clashes[0])}>
+                Compare{clashes.length > 1 && ` (${clashes.length})`}
               </Button>
             </Row>
           }
         >
-          This was also edited elsewhere. Both versions are kept.
+          The same words were changed in two places. Both versions are kept.
         </Notice>
       )}
       {isOpen && <HistoryDialog atom={atom} onClose={() => setIsOpen(false)} />}
+      {compared && <ClashDialog atom={atom} clash={compared} onClose={() => setCompared(undefined)} />}
     </>
   );
 }

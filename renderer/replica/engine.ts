@@ -1,5 +1,6 @@
 import { noop, throttle } from 'es-toolkit';
 import type { Edit, PendingChange, PendingSnapshot } from '#shared/outbox/edit.ts';
+import { writesOf } from '#shared/outbox/text-writes.ts';
 import type { ReplicaReader } from './api.ts';
 import { exportAtoms } from './export.ts';
 import { search } from './search/search.ts';
@@ -42,7 +43,8 @@ async function withBaseCursor(store: Store, edit: Edit): Promise<Edit> {
   if (!edit.base || baseCursor === null || row < 0 || store.catalog.has(row, Flag.doubted)) return edit;
   const [atom] = await store.readRows([row]);
   const { name = atom?.name ?? '', content = atom?.content ?? '' } = edit.base;
-  return atom && name === (atom.name ?? '') && content === (atom.content ?? '') ? { ...edit, baseCursor } : edit;
+  if (!atom || name !== (atom.name ?? '') || content !== (atom.content ?? '')) return edit;
+  return { ...edit, baseCursor, baseWrites: { name: writesOf(atom, 'name'), content: writesOf(atom, 'content') } };
 }
 
 async function withSeen(view: View, edit: Edit): Promise<Edit> {

@@ -22,7 +22,7 @@ export const appMethods = {
   'app.showLogs': method(z.void()).returns(),
   'app.copy': method(z.string()).returns(),
   /** The answer to `app.quitting`. */
-  'app.readyToQuit': method(z.void()).returns(),
+  'app.readyToQuit': method(z.object({ isSaved: z.boolean() })).returns(),
   'app.quit': method(z.void()).returns(),
 };
 

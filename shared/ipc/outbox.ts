@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { type DeletedItem, deletedAtomSchema } from '../outbox/deleted.ts';
-import { editSchema, type PendingChange, type PendingSnapshot, type TextVersion } from '../outbox/edit.ts';
+import {
+  editSchema,
+  type PendingChange,
+  type PendingSnapshot,
+  TEXT_FIELDS,
+  type TextVersion,
+  textWritesSchema,
+} from '../outbox/edit.ts';
 import { type CachedFile, type CacheUsage, fileSourceSchema, type Progress } from '../outbox/files.ts';
 import type { InboxPage, UnreadMail } from '../outbox/inbox.ts';
 import { draftMessageSchema, type SentMessage } from '../outbox/message.ts';
@@ -34,6 +41,10 @@ export const outboxMethods = {
   'outbox.noteDeleted': method(inWorkspace.extend({ atoms: z.array(deletedAtomSchema) })).returns(),
   /** Newest first. */
   'outbox.history': method(inWorkspace.extend({ atomId: z.string() })).returns<TextVersion[]>(),
+  /** Whether a text with these `writes` has all that was typed on this computer, so that an editor may take it in. */
+  'outbox.holdsOwnEdits': method(
+    inWorkspace.extend({ atomId: z.string(), field: z.enum(TEXT_FIELDS), writes: textWritesSchema }),
+  ).returns<boolean>(),
   'outbox.conflicts': method(inWorkspace).returns<TextVersion[]>(),
   'outbox.dismissConflict': method(inWorkspace.extend({ id: z.int() })).returns<Result>(),
   /** `key` is its `Idempotency-Key`. */

@@ -18,6 +18,10 @@ const draftPatchSchema = z.strictObject({
 });
 export type DraftPatch = z.infer<typeof draftPatchSchema>;
 
+/** For each computer, the number of its last write that a text holds. It travels with the text, in the metadata. */
+export const textWritesSchema = z.record(z.string(), z.int());
+export type TextWrites = z.infer<typeof textWritesSchema>;
+
 export const editSchema = z.object({
   /** Chosen by the caller, so that it can show the edit before the outbox has answered. */
   key: idSchema,
@@ -36,6 +40,8 @@ export const editSchema = z.object({
   deletes: deletedAtomSchema.optional(),
   /** For a delete: it is held if the server's tree has other text than this. */
   seen: seenTreeSchema.optional(),
+  /** Whose writes `base` held at `baseCursor`. */
+  baseWrites: z.partialRecord(z.enum(TEXT_FIELDS), textWritesSchema).optional(),
   /** Staged bytes that go up before this file atom. */
   stagedId: z.uuid().optional(),
 });
@@ -72,4 +78,6 @@ export interface TextVersion {
   /** `typed` here, `replaced` by what was typed here, or written elsewhere in `conflict` with it. */
   origin: 'typed' | 'replaced' | 'conflict';
   at: number;
+  /** The note that keeps a conflict's clashing passages. */
+  noteId: string | null;
 }

@@ -36,16 +36,19 @@ test('typed text survives a remote change, a failed write, leaving, hiding and q
     await keyboard.type(text);
   }
 
-  await test.step('a remote change leaves the field alone, and both versions are kept', async () => {
-    await typeInNote(' two');
-    await expect.poll(content).toBe('One two');
-    server.write([atom('note', 'note', { name: 'Retitled', content: 'Written elsewhere' })]);
+  await test.step('a remote change of the words being typed leaves the field alone, and both are kept', async () => {
+    await typeInNote(' tw');
+    await expect.poll(content).toBe('One tw');
+    await setDisk('slow');
+    await keyboard.type('o');
+    server.write([atom('note', 'note', { name: 'Retitled', content: 'One twice' })]);
     await expect(heading).toHaveText('Retitled');
     await keyboard.type(' three');
     await expect(field('Text')).toHaveValue('One two three');
+    await setDisk('well');
     await expect.poll(content).toBe('One two three');
     await expect(main).toContainText('Both versions are kept');
-    await expect(section('Inside').getByRole('link')).toHaveText([/Other version.*Written elsewhere/]);
+    await expect(section('Inside').getByRole('link')).toHaveText([/Other version.*twice/]);
   });
 
   await test.step('an edit shows at once, and is called saved only when it is on disk', async () => {
@@ -71,8 +74,16 @@ test('typed text survives a remote change, a failed write, leaving, hiding and q
     await openAtom('note');
     await expect(main).toContainText('One two three four');
     await expect(main.getByRole('button', { name: 'Not saved' })).toBeVisible();
+    await app.electron.evaluate(({ app, dialog }) => {
+      dialog.showMessageBox = async (...given) => {
+        globalThis.asked = given.at(-1).detail;
+        return { response: given.at(-1).cancelId };
+      };
+      app.quit();
+    });
+    await expect.poll(() => app.electron.evaluate(() => globalThis.asked)).toMatch(/could not be saved/);
+    // Nobody presses anything: the save is tried again by itself.
     await setDisk('well');
-    await main.getByRole('button', { name: 'Not saved' }).click();
     await expect.poll(content).toBe('One two three four');
   });
 

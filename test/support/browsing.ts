@@ -10,7 +10,7 @@ export function dueIn(days) {
 /** One write for `server.write`. */
 export const atom = (id, type, set, join = undefined) => ({ id, type, set, join });
 
-function screensOf(app) {
+export function screensOf(app) {
   const { page } = app;
   const main = page.getByRole('main');
   return {

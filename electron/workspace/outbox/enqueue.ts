@@ -27,8 +27,7 @@ function recordText({ history }: OutboxStore, { patch, base }: EditItem): void {
   for (const field of TEXT_FIELDS) {
     const text = textOf(patch, field);
     if (text === undefined) continue;
-    history.record(patch, field, base?.[field] ?? '', 'replaced');
-    history.record(patch, field, text, 'typed');
+    history.recordEdit(patch, field, base?.[field] ?? '', text);
   }
 }
 
@@ -44,6 +43,7 @@ export function enqueueEdits(store: OutboxStore, writer: QueueWriter, edits: New
     if (previous && continues(item, previous)) {
       item.base = previous.base;
       item.baseCursor = previous.baseCursor;
+      item.baseWrites = previous.baseWrites;
       writer.remove(previous);
     }
     writer.put(item);

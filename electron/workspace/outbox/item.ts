@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { DraftPatch, Edit, PendingEdit, TextField } from '#shared/outbox/edit.ts';
+import { omit } from 'es-toolkit';
+import { type DraftPatch, type Edit, type PendingEdit, TEXT_FIELDS, type TextField } from '#shared/outbox/edit.ts';
 import { type DraftMessage, taskOf } from '#shared/outbox/message.ts';
+import { setAsidePath, writesPath } from '#shared/outbox/text-writes.ts';
+import type { Clash } from '#shared/text/merge.ts';
+import type { WriteLog } from './write-log.ts';
 
 interface Refusal {
   reason: string;
@@ -21,11 +25,15 @@ interface Queued {
   isAnnounced?: boolean;
 }
 
-/** Text that someone else wrote after the edit's base, as read just before a push. */
-export interface RivalText {
-  field: TextField;
-  text: string;
-  updated: string;
+/** How one text of a patch was merged with the server's, just before the push. */
+export interface FieldMerge {
+  /** Of this write, among this computer's writes of the text. */
+  number: number;
+  /** The text before the merge. */
+  typed?: string;
+  /** The log of this text's writes, counted back from the merged text, for when the patch is applied. */
+  log: WriteLog['writes'];
+  clash?: { passages: Clash[]; otherText: string };
 }
 
 export interface EditItem extends Queued, Edit, Pick<PendingEdit, 'applied'> {
@@ -33,7 +41,11 @@ export interface EditItem extends Queued, Edit, Pick<PendingEdit, 'applied'> {
   opId: string;
   /** The server may have it, so neither the patch nor its `opId` may change. */
   attempted?: boolean;
-  rivals?: RivalText[];
+  merges?: Partial<Record<TextField, FieldMerge>>;
+  /** It changes nothing itself, and only brings back this computer's crossed writes of that text. */
+  mends?: TextField;
+  /** Stored by version 0.1.0: texts from elsewhere that its unanswered push may have replaced. */
+  rivals?: { field: TextField; text: string }[];
   /** When the account already holds its `src`, the edit only fills in what that atom lacks. */
   yields?: boolean;
   /** It was made under another id, which the server has since answered `renamed`. */
@@ -73,8 +85,8 @@ export function isTransfer(item: Item): boolean {
   return item.kind === 'message' || needsUpload(item);
 }
 
-export function changesText({ base = {} }: EditItem): boolean {
-  return Object.keys(base).length > 0;
+export function changesText({ base = {}, mends }: EditItem): boolean {
+  return mends !== undefined || Object.keys(base).length > 0;
 }
 
 export function isDelete({ patch }: EditItem): boolean {
@@ -144,7 +156,21 @@ export function withIds<Kind extends Item>(item: Kind, newId: (id: string) => st
   return task ? { ...item, message: { ...item.message, subject: `task://${newId(task)}` } } : item;
 }
 
+/** The edit as the user made it, before it was merged with the server's text. */
+export function asTyped({ merges, ...item }: EditItem): EditItem {
+  if (!merges) return item;
+  let set = item.patch.set ?? {};
+  for (const field of TEXT_FIELDS.filter((each) => merges[each])) {
+    const typed = merges[field]?.typed;
+    set = {
+      ...omit(set, [field, writesPath(field), setAsidePath(field)]),
+      ...(typed !== undefined && { [field]: typed }),
+    };
+  }
+  return { ...item, patch: { ...item.patch, set } };
+}
+
 /** The server remembers its answer to an `opId`, so another try needs another one. */
 export function asNewTry(item: EditItem): EditItem {
-  return { ...item, opId: randomUUID(), attempted: false, rivals: undefined, refusal: undefined };
+  return { ...asTyped(item), opId: randomUUID(), attempted: false, rivals: undefined, refusal: undefined };
 }

@@ -1,38 +1,41 @@
 import { randomUUID } from 'node:crypto';
-import { type Edit, TEXT_FIELDS } from '#shared/outbox/edit.ts';
+import { type Edit, TEXT_FIELDS, type TextField } from '#shared/outbox/edit.ts';
+import type { ClashNote } from '#shared/outbox/text-writes.ts';
+import type { Clash } from '#shared/text/merge.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
-import { type EditItem, type RivalText, textOf } from './item.ts';
+import { newEditItem } from './enqueue.ts';
+import { type EditItem, textOf } from './item.ts';
+import type { QueueWriter } from './queue.ts';
+import type { OutboxStore } from './store.ts';
 
-/** Adds to the edit's rivals each text of `atom` that is neither its base nor what it will write. */
-export function findRivals({ patch, base, rivals = [] }: EditItem, atom: Atom): RivalText[] {
-  const found = TEXT_FIELDS.map((field) => ({ field, text: atom[field] ?? '', updated: atom.updated })).filter(
-    ({ field, text }) =>
-      base?.[field] !== undefined &&
-      ![base[field], textOf(patch, field) ?? text, ''].includes(text) &&
-      !rivals.some((rival) => rival.field === field && rival.text === text),
-  );
-  return [...rivals, ...found];
-}
-
-/**
- * The rivals that the write which gave `written` replaced.
- * A repeated `opId` is answered as it was the first time, and what was read after that first time still stands.
- */
-export function replacedRivals({ rivals = [] }: EditItem, written: Atom): RivalText[] {
-  const earlier = rivals.filter(({ updated }) => Date.parse(updated) <= Date.parse(written.updated));
-  return TEXT_FIELDS.flatMap((field) => earlier.findLast((rival) => rival.field === field) ?? []);
-}
-
-/** The replaced text goes into the account, where its writer can find it too. */
-export function noteKeeping({ field, text }: RivalText, atom: Atom): Edit {
+/** What was replaced goes into the account, where its writer finds it too. Without `passages`, the whole text does. */
+function noteKeeping(atom: Atom, field: TextField, otherText: string, passages?: Clash[]): Edit {
   const subject = atom.name ? `“${atom.name.slice(0, 80)}”` : `this ${atom.type}`;
   const set = {
     name: `Other ${field === 'name' ? 'title' : 'version'} of ${subject}`,
-    content: text,
+    content: passages?.map(({ other }) => other.trim()).join('\n\n') ?? otherText,
     // A person holds only contacts.
     [atom.type === 'person' ? 'refs.about' : 'parent']: atom.id,
+    ...(passages && { 'metadata.clash': { version: 1, field, passages } satisfies ClashNote }),
   };
-  // A secret's text must stay masked, and out of search.
   const type = atom.type === 'secret' ? 'secret' : 'note';
   return { key: randomUUID(), isNew: true, patch: { id: randomUUID(), type, set } };
+}
+
+/** After the server applied a text edit: logs it, in case it is crossed, and keeps the other side of each clash. */
+export function keepBoth(store: OutboxStore, writer: QueueWriter, item: EditItem, atom: Atom, cursor: number): void {
+  const keep = (field: TextField, otherText: string, passages?: Clash[]): void => {
+    const note = noteKeeping(atom, field, otherText, passages);
+    store.history.recordConflict(atom, field, otherText, passages && note.patch.id);
+    writer.put(newEditItem(note, writer));
+  };
+  for (const field of TEXT_FIELDS) {
+    const rival = item.rivals?.findLast((each) => each.field === field);
+    if (rival) keep(field, rival.text);
+    const merge = item.merges?.[field];
+    if (!merge) continue;
+    store.recentWrites.record(atom, field, { text: textOf(item.patch, field) ?? '', writes: merge.log }, cursor);
+    // A secret's text must stay masked and out of search, which metadata is not.
+    if (merge.clash) keep(field, merge.clash.otherText, atom.type === 'secret' ? undefined : merge.clash.passages);
+  }
 }

@@ -6,6 +6,7 @@ import type { OutboxCounts } from '#shared/outbox/unsent.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import type { Workspace } from '../../connections/workspace.ts';
 import type { WorkspaceFiles } from '../files/workspace-files.ts';
+import { type CrossingWatch, watchCrossings } from './crossings.ts';
 import { discardItems } from './discard.ts';
 import { enqueueEdits, enqueueMessage, type NewEdit } from './enqueue.ts';
 import { asNewTry, type Item, isUnsent, stagedIdsOf, toPending } from './item.ts';
@@ -23,6 +24,8 @@ export interface OutboxOptions {
   workspace: Pick<Workspace, 'folder' | 'signal' | 'transport' | 'onReconnect'>;
   files: Pick<WorkspaceFiles, 'staging' | 'cache' | 'upload'>;
   timing?: Parameters<typeof createBackoff>[0];
+  /** How long after a write its text is checked for a crossing. */
+  checksMs?: number[];
   onPending(change: PendingChange): void;
   onRenamed(was: string, id: string): void;
   onRefused(items: Item[]): void;
@@ -44,6 +47,7 @@ export interface Outbox {
   discard(keys: string[]): Result;
   saveAsNew(key: string): Result<string>;
   dismissConflict(id: number): Result;
+  holdsOwnEdits: CrossingWatch['holdsOwnEdits'];
   /** The bytes of a file atom that the server does not have yet. */
   stagedPathOf(atomId: string): string | undefined;
   /** Resolves once the workspace's signal has aborted and the store is shut. */
@@ -54,7 +58,15 @@ function count({ queue, history }: OutboxStore): OutboxCounts {
   return { unsent: queue.tally.unsent, refused: queue.tally.refused, conflicts: history.countConflicts() };
 }
 
-export function openOutbox({ workspace, files, timing, onPending, onRenamed, onRefused }: OutboxOptions): Outbox {
+export function openOutbox({
+  workspace,
+  files,
+  timing,
+  checksMs,
+  onPending,
+  onRenamed,
+  onRefused,
+}: OutboxOptions): Outbox {
   const { signal } = workspace;
   const { staging, cache, upload } = files;
   const store = openOutboxStore(workspace.folder);
@@ -86,6 +98,7 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
       },
     }),
   );
+  const crossings = watchCrossings({ store, transport, signal, backoff: createBackoff(timing), checksMs });
   const hurry = (): void => {
     for (const lane of lanes) lane.hurry();
   };
@@ -163,10 +176,11 @@ export function openOutbox({ workspace, files, timing, onPending, onRenamed, onR
       return write((writer) => saveAsNew(store, writer, item, name));
     },
     dismissConflict: (id) => save(() => store.history.dismissConflict(id)),
+    holdsOwnEdits: crossings.holdsOwnEdits,
     stagedPathOf(atomId) {
       return queue.editsOf(atomId).filter(isUnsent).flatMap(stagedIdsOf).map(staging.pathOf)[0];
     },
-    closed: Promise.all(lanes.map(({ ended }) => ended)).then(() => {
+    closed: Promise.all([...lanes, crossings].map(({ ended }) => ended)).then(() => {
       deleted.close();
       store.database.close();
     }),

@@ -3,9 +3,9 @@ import type { Transport } from '#shared/http/transport.ts';
 import { MAX_PATCHES_PER_PUSH } from '#shared/worklyn/patch.ts';
 import { pushPatches } from '#shared/worklyn/sync-client.ts';
 import { holdRiskyDeletes } from './check-deletes.ts';
-import { type EditItem, isTransfer } from './item.ts';
-import { findRivals } from './keep-both.ts';
+import { asTyped, type EditItem, isTransfer } from './item.ts';
 import type { LaneOptions, StepOutcome } from './lane.ts';
+import { mergeEdit } from './merge-edit.ts';
 import type { Queue } from './queue.ts';
 import { readAtoms, UNREADABLE } from './read-atoms.ts';
 import { afterLookUp, toLookUp } from './renamed.ts';
@@ -45,8 +45,12 @@ function nextBatch(queue: Queue, resting: Set<string>, limit: number): EditItem[
   return batch;
 }
 
-/** Writes down what is about to be sent, and any text that it would replace, before the server can have it. */
-function markAttempted(queue: Queue, batch: EditItem[], texts: Map<string, ServerText>): EditItem[] {
+/** Merges each text with the server's, and writes down what is about to be sent before the server can have it. */
+function markAttempted(
+  { queue, recentWrites }: OutboxStore,
+  batch: EditItem[],
+  texts: Map<string, ServerText>,
+): EditItem[] {
   const marked = batch
     // While the texts were read, the user may have typed on or discarded.
     .filter(queue.isCurrent)
@@ -56,7 +60,7 @@ function markAttempted(queue: Queue, batch: EditItem[], texts: Map<string, Serve
       if (text === 'missing' && !item.attempted) {
         return { ...item, refusal: { reason: 'It was deleted elsewhere, or is no longer shared with you.' } };
       }
-      if (typeof text === 'object') return { ...item, attempted: true, rivals: findRivals(item, text) };
+      if (typeof text === 'object' || text === 'unchanged') return mergeEdit(item, text, recentWrites);
       return item.attempted ? item : { ...item, attempted: true };
     });
   const changed = marked.filter((item) => !queue.isCurrent(item));
@@ -90,7 +94,7 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
     if (held.value) return 'progressed';
     const texts = await serverText.read(candidates);
     if (!texts.ok) return stalledBy(texts);
-    const batch = markAttempted(queue, candidates, texts.value);
+    const batch = markAttempted(store, candidates, texts.value);
     const [first] = batch;
     if (!first) return 'progressed';
 
@@ -108,7 +112,7 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
       // One bad patch can spoil a whole request: halve it until that patch is alone.
       limit = Math.ceil(batch.length / 2);
       if (batch.length === 1 && queue.items.has(first.key)) {
-        queue.write((writer) => writer.put({ ...first, refusal: { reason: answers.error } }));
+        queue.write((writer) => writer.put({ ...asTyped(first), refusal: { reason: answers.error } }));
       }
       return 'progressed';
     }

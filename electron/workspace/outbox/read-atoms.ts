@@ -4,7 +4,6 @@ import type { Transport } from '#shared/http/transport.ts';
 import { success } from '#shared/result.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { getAtom } from '#shared/worklyn/atoms-client.ts';
-import type { EditItem } from './item.ts';
 
 export const READS_AT_ONCE = 4;
 
@@ -17,7 +16,7 @@ export const UNREADABLE = {
 
 /** The atom of each edit as the server holds it now, by the edit's key. */
 export async function readAtoms(
-  edits: EditItem[],
+  edits: { key: string; patch: { id: string } }[],
   transport: Transport,
   signal: AbortSignal,
 ): Promise<CallResult<Map<string, ReadAtom>>> {

@@ -65,6 +65,26 @@ async function catchUp(watch: Watch, transport: Transport, signal: AbortSignal):
   return success();
 }
 
+/** What has become of each atom since `cursor`, from the feed where that can tell. */
+export async function readSince(
+  cursor: number,
+  ids: string[],
+  transport: Transport,
+  signal: AbortSignal,
+): Promise<CallResult<Map<string, ServerText>>> {
+  const watch: Watch = {
+    cursor,
+    isCurrent: false,
+    keys: new Set(),
+    texts: new Map(ids.map((id) => [id, 'unchanged'])),
+  };
+  const caughtUp = await catchUp(watch, transport, signal);
+  if (!caughtUp.ok) return caughtUp;
+  const unknown = ids.filter((id) => !watch.texts.has(id)).map((id) => ({ key: id, patch: { id } }));
+  const read = await readAtoms(unknown, transport, signal);
+  return read.ok ? success(new Map<string, ServerText>([...watch.texts, ...read.value])) : read;
+}
+
 /**
  * Learns the server's text just before each push. For a long queue it reads the feed once, and again only when a
  * push's cursors show that another write came between.

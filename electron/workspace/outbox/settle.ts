@@ -1,8 +1,7 @@
 import type { Atom } from '#shared/worklyn/atom.ts';
 import type { PushAnswer } from '#shared/worklyn/sync-client.ts';
-import { newEditItem } from './enqueue.ts';
-import { asNewTry, type EditItem, idsNamedBy, isUnsent, withIds } from './item.ts';
-import { noteKeeping, replacedRivals } from './keep-both.ts';
+import { asNewTry, asTyped, type EditItem, idsNamedBy, isUnsent, withIds } from './item.ts';
+import { keepBoth } from './keep-both.ts';
 import type { QueueWriter } from './queue.ts';
 import { afterRename } from './renamed.ts';
 import type { OutboxStore } from './store.ts';
@@ -22,14 +21,11 @@ export function settle(store: OutboxStore, writer: QueueWriter, batch: EditItem[
     const isDiscarded = !items.has(item.key);
     const put = (next: EditItem): void => (isDiscarded ? undefined : writer.put(next));
     if (answer.status === 'applied') {
-      put({ ...item, applied: answer.cursor, rivals: undefined });
+      put({ ...item, applied: answer.cursor, rivals: undefined, merges: undefined });
       settled.applied.push({ item, atom: answer.atom });
-      for (const rival of replacedRivals(item, answer.atom)) {
-        store.history.record(item.patch, rival.field, rival.text, 'conflict');
-        writer.put(newEditItem(noteKeeping(rival, answer.atom), writer));
-      }
+      keepBoth(store, writer, item, answer.atom, answer.cursor);
     } else if (answer.status === 'renamed') {
-      put(afterRename(item, answer.atom, store.queue));
+      put(afterRename(asTyped(item), answer.atom, store.queue));
       settled.renames.set(item.patch.id, answer.atom.id);
       store.rememberRename(item.patch.id, answer.atom.id);
     } else if (answer.code === 'busy' || answer.code === 'unauthorised') {
@@ -38,7 +34,7 @@ export function settle(store: OutboxStore, writer: QueueWriter, batch: EditItem[
       // The busy patch before it may be the restore of its ancestor.
       put(asNewTry(item));
     } else {
-      put({ ...item, refusal: { reason: answer.message } });
+      put({ ...asTyped(item), refusal: { reason: answer.message } });
     }
   }
 

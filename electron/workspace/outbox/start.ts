@@ -106,6 +106,9 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
   ipc.handle('outbox.deleted', ({ workspaceId, limit }) => outboxOf(workspaceId).deleted.list(limit));
   ipc.handle('outbox.noteDeleted', ({ workspaceId, atoms }) => outboxOf(workspaceId).deleted.note(atoms));
   ipc.handle('outbox.history', ({ workspaceId, atomId }) => outboxOf(workspaceId).store.history.versionsOf(atomId));
+  ipc.handle('outbox.holdsOwnEdits', ({ workspaceId, atomId, field, writes }) =>
+    outboxOf(workspaceId).holdsOwnEdits(atomId, field, writes),
+  );
   ipc.handle('outbox.conflicts', ({ workspaceId }) => outboxOf(workspaceId).store.history.conflicts());
   ipc.handle('outbox.dismissConflict', ({ workspaceId, id }) => outboxOf(workspaceId).dismissConflict(id));
   ipc.handle('outbox.messages', ({ workspaceId }) => {

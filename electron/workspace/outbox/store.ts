@@ -4,6 +4,7 @@ import { type Database, openDatabase } from '../../storage/database.ts';
 import { type History, openHistory } from './history.ts';
 import { isUnsent } from './item.ts';
 import { openQueue, type Queue } from './queue.ts';
+import { openRecentWrites, RECENT_WRITES_SCHEMA, type RecentWrites } from './recent-writes.ts';
 
 const SENT_MESSAGES_KEPT = 20;
 
@@ -19,11 +20,14 @@ const SCHEMA = `
   CREATE INDEX historyByAtom ON history (atomId, field);
   CREATE INDEX openConflicts ON history (id) WHERE isOpen`;
 
+const MERGING_SCHEMA = `ALTER TABLE history ADD COLUMN noteId TEXT; ${RECENT_WRITES_SCHEMA}`;
+
 /** One workspace's outbox on disk. Changes are made inside `queue.write`, so that they commit together. */
 export interface OutboxStore {
   database: Database;
   queue: Queue;
   history: History;
+  recentWrites: RecentWrites;
   /** A claimed key stands for work that was queued once, however long ago. */
   claim(key: string): void;
   isClaimed(key: string): boolean;
@@ -37,13 +41,14 @@ export interface OutboxStore {
 }
 
 export function openOutboxStore(folder: string): OutboxStore {
-  const database = openDatabase(join(folder, 'outbox.sqlite'), [SCHEMA]);
+  const database = openDatabase(join(folder, 'outbox.sqlite'), [SCHEMA, MERGING_SCHEMA]);
   const history = openHistory(database);
   const queue = openQueue(database);
   return {
     database,
     queue,
     history,
+    recentWrites: openRecentWrites(database),
     claim: (key) => void database.run('INSERT OR IGNORE INTO claims VALUES (?)', key),
     isClaimed: (key) => database.get('SELECT 1 FROM claims WHERE key = ?', key) !== undefined,
     unclaim: (key) => void database.run('DELETE FROM claims WHERE key = ?', key),
@@ -60,7 +65,7 @@ export function openOutboxStore(folder: string): OutboxStore {
     eraseCopies() {
       queue.write((writer) => {
         for (const item of queue.items.values()) if (!isUnsent(item)) writer.remove(item);
-        database.exec('DELETE FROM history; DELETE FROM sent');
+        database.exec('DELETE FROM history; DELETE FROM recentWrites; DELETE FROM sent');
       });
       database.eraseDeleted();
     },

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { ShownAtom } from '#renderer/replica/api.ts';
 import { formatDate } from '#renderer/ui/format.ts';
 import { ExternalLink } from '#renderer/ui/markdown/links.tsx';
+import { MERGE_METADATA } from '#shared/outbox/text-writes.ts';
 import { inWords } from '../model/title.ts';
 import styles from './detail.module.css';
 import { Property } from './properties.tsx';
@@ -26,7 +27,7 @@ export function AllFields({ atom, isOpen }: { atom: ShownAtom; isOpen: boolean }
       owner: ownerId,
       source: src,
     }),
-    ...Object.entries(metadata),
+    ...Object.entries(omit(metadata, MERGE_METADATA)),
     ...Object.entries(others),
   ].filter(([, value]) => value !== undefined);
   return (

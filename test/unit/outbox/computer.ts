@@ -45,7 +45,8 @@ export interface Computer {
 export const until = <Value>(check: () => Value | Promise<Value>): Promise<Value> =>
   vi.waitFor(check, { timeout: 60_000, interval: 5 });
 
-export function openComputer(server: Transport): Computer {
+/** Unless `checksMs` says otherwise, no test lasts until a written text is checked for a crossing. */
+export function openComputer(server: Transport, checksMs = [3_600_000]): Computer {
   const folder = scratchFolder();
   let running: AbortController;
   const transport: Transport = async (path, init = {}) => {
@@ -66,6 +67,7 @@ export function openComputer(server: Transport): Computer {
       workspace,
       files: computer.files,
       timing: { firstMs: 2, longestMs: 20 },
+      checksMs,
       onPending({ put, removedKeys }) {
         for (const key of removedKeys) computer.overlay.delete(key);
         for (const edit of put) computer.overlay.set(edit.key, edit);

@@ -1,5 +1,5 @@
 import { chunk, range } from 'es-toolkit';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { openHistory } from '#electron/workspace/outbox/history.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { readHead } from '#shared/worklyn/sync-client.ts';
@@ -7,6 +7,7 @@ import {
   change,
   create,
   losingAnswer,
+  openComputer,
   ownAtoms,
   patchesOf,
   refusing,
@@ -36,7 +37,8 @@ test('after a month offline only the edited title is sent, and other fields keep
   computer.queue(change('a', { name: 'Mine' }, { name: 'Old' }));
   await write(transport, change('a', { content: 'Theirs', status: 'done' }));
   await computer.drain();
-  expect(sentPatches(computer)).toEqual([{ opId: expect.any(String), id: 'a', type: 'task', set: { name: 'Mine' } }]);
+  const set = { name: 'Mine', 'metadata.textWrites1.name': { [computer.outbox.store.recentWrites.writerId]: 1 } };
+  expect(sentPatches(computer)).toEqual([{ opId: expect.any(String), id: 'a', type: 'task', set }]);
   expect(await ownAtoms(transport)).toEqual({ a: expect.objectContaining({ name: 'Mine', content: 'Theirs' }) });
 });
 
@@ -162,7 +164,137 @@ test('the history drops its oldest versions past its limit, but no open conflict
   const { computer } = await setUp();
   const history = openHistory(computer.outbox.store.database, 5000);
   const atom = { id: 'a', type: 'note' };
-  history.record(atom, 'content', 'theirs', 'conflict');
-  for (const n of range(10)) history.record(atom, 'content', String(n).repeat(1000), 'typed');
+  history.recordConflict(atom, 'content', 'theirs');
+  for (const n of range(10)) history.recordEdit(atom, 'content', '', String(n).repeat(1000));
   expect(history.versionsOf('a').map(({ text }) => text[0])).toEqual(['9', '8', '7', '6', 't']);
+});
+
+test('edits to different places of a text or a title end in one, with no copy', async () => {
+  const { computer, transport } = await setUp();
+  await write(transport, create('a', { name: 'Launch plan', content: 'One.\n\nTwo.' }));
+  computer.queue(retype('a', 'One.\n\nTwo.', 'One, mine.\n\nTwo.'));
+  computer.queue(change('a', { name: 'May launch plan' }, { name: 'Launch plan' }));
+  await write(transport, change('a', { name: 'Launch plan, draft', content: 'One.\n\nTwo, theirs.' }));
+  await computer.drain();
+  expect(await ownAtoms(transport)).toEqual({
+    a: expect.objectContaining({ name: 'May launch plan, draft', content: 'One, mine.\n\nTwo, theirs.' }),
+  });
+  expect(computer.outbox.counts.getState().conflicts).toBe(0);
+});
+
+test('a write that another computer crossed is merged in again, with no editor open and after a restart', async () => {
+  const { computer, transport, server } = await setUp();
+  const crossed = openComputer(transport, [5, 3_600_000]);
+  onTestFinished(crossed.close);
+  await write(transport, create('a', { content: 'one two' }));
+  crossed.intercept = async (path, init, forward) => {
+    if (patchesOf(path, init).length > 0) crossed.isOnline = false;
+    return forward(path, init);
+  };
+  computer.intercept = async (path, init, forward) => {
+    if (patchesOf(path, init).length > 0) {
+      crossed.queue(retype('a', 'one two', 'ONE two'));
+      await crossed.drain();
+    }
+    return forward(path, init);
+  };
+  computer.queue(retype('a', 'one two', 'one TWO'));
+  await computer.drain();
+  expect(server.atom('a')?.content).toBe('one TWO');
+  await crossed.restart();
+  Object.assign(crossed, { intercept: undefined, isOnline: true });
+  await until(() => expect(server.atom('a')?.content).toBe('ONE TWO'));
+  expect(await keptTexts(transport)).toEqual([]);
+});
+
+test('typing on in a passage that lost a clash makes no second clash', async () => {
+  const { computer, transport, server } = await setUp();
+  const loser = openComputer(transport);
+  onTestFinished(loser.close);
+  await write(transport, create('a', { content: 'Ship in May.' }));
+  loser.queue(retype('a', 'Ship in May.', 'Ship in late July.'));
+  await loser.drain();
+  computer.queue(retype('a', 'Ship in May.', 'Ship in June.'));
+  await computer.drain();
+  loser.queue(retype('a', 'Ship in late July.', 'Ship in late sunny July.'));
+  await loser.drain();
+  expect(server.atom('a')?.content).toBe('Ship in June sunny.');
+  expect(await keptTexts(transport)).toEqual(['late July']);
+});
+
+test('a refused edit is kept as it was typed, and merged afresh when it is retried', async () => {
+  const { computer, transport, server } = await setUp();
+  await write(transport, create('a', { content: 'one two THREE' }));
+  computer.intercept = refusing(() => 'forbidden');
+  const keys = computer.queue(retype('a', 'one two three', 'ONE two three'));
+  await computer.drain();
+  expect(computer.unsent()).toMatchObject([{ text: 'ONE two three' }]);
+  await write(transport, change('a', { content: 'one two 3' }));
+  computer.intercept = undefined;
+  computer.outbox.retry(keys);
+  await computer.drain();
+  expect(server.atom('a')?.content).toBe('ONE two 3');
+});
+
+test('a clash in a secret is kept as a secret, with none of it in metadata', async () => {
+  const { computer, transport } = await setUp();
+  await write(transport, create('s', { content: 'key theirs' }, 'secret'));
+  computer.queue({ patch: { id: 's', type: 'secret', set: { content: 'key mine' } }, base: { content: 'key old' } });
+  await computer.drain();
+  expect(sentPatches(computer)[1]).toMatchObject({ type: 'secret' });
+  expect(sentPatches(computer)[1]?.set).toEqual({ name: expect.any(String), content: 'key theirs', parent: 's' });
+});
+
+test.each([
+  { held: 'one two THREE', content: 'ONE two THREE', kept: [] },
+  { held: 'ONE two three', content: 'ONE two three', kept: ['one two THREE'] },
+])(
+  'an unanswered push of version 0.1.0 loses nothing when the server holds "$held"',
+  async ({ held, content, kept }) => {
+    const { computer, transport, server } = await setUp();
+    await write(transport, create('a', { content: held }));
+    const rivals = [{ field: 'content', text: 'one two THREE', updated: new Date().toISOString() }];
+    const edit = { ...retype('a', 'one two three', 'ONE two three'), rivals, attempted: true };
+    const item = { ...edit, kind: 'edit', key: 'k', opId: 'o', seq: 1, queuedAt: 1 };
+    computer.outbox.store.database.run('INSERT INTO items VALUES (1, ?)', JSON.stringify(item));
+    await computer.restart();
+    await computer.drain();
+    expect(server.atom('a')?.content).toBe(content);
+    expect(await keptTexts(transport)).toEqual(kept);
+  },
+);
+
+async function setUpHistory() {
+  const { computer } = await setUp();
+  const clock = { now: Date.UTC(2026, 0, 1) };
+  const history = openHistory(computer.outbox.store.database, undefined, () => clock.now);
+  const record = (base: string, text: string) => history.recordEdit({ id: 'a', type: 'note' }, 'content', base, text);
+  return { clock, history, record, texts: () => history.versionsOf('a').map(({ text }) => text) };
+}
+
+test('a sitting makes one version, wherever the typing is and whatever arrives meanwhile', async () => {
+  const { clock, record, texts } = await setUpHistory();
+  const note = (mine: number, theirs: number) => `Start ${'m '.repeat(mine)}middle ${'t '.repeat(theirs)}end`;
+  for (const n of range(200)) {
+    clock.now += 700;
+    record(note(n, n), note(n + 1, n));
+  }
+  expect(texts()).toEqual([note(200, 199), note(0, 0)]);
+  clock.now += 3_600_000;
+  record(note(200, 199), note(201, 199));
+  expect(texts()).toEqual([note(201, 199), note(200, 199), note(0, 0)]);
+  record(note(201, 199), '');
+  record('', 'Anew');
+  expect(texts().slice(0, 2)).toEqual(['Anew', note(201, 199)]);
+});
+
+test('old versions thin out to one a day, and then to one a week', async () => {
+  const { clock, history, record } = await setUpHistory();
+  for (const n of range(4 * 100)) {
+    clock.now += 6 * 3_600_000;
+    record(`v${n}`, `v${n + 1}`);
+  }
+  const ages = history.versionsOf('a').map(({ at }) => (clock.now - at) / 86_400_000);
+  const between = (from: number, to: number) => ages.filter((age) => age >= from && age < to).length;
+  expect([between(0, 2), between(3, 30), between(37, 93)]).toEqual([8, 27, 8]);
 });

@@ -72,7 +72,8 @@ function editsFor(client: Client, { action, target }: Step): Omit<Edit, 'key'>[]
     return { [`metadata.${name}`]: true };
   };
   const newText = (): string => {
-    client.typed.push(`[${client.name} typed ${client.typed.length}]`);
+    // Each text replaces the whole of the last, so the history must keep both.
+    client.typed.push(`${client.typed.length}${client.name}_typed_this_text`);
     return client.typed.at(-1) as string;
   };
   const retype = ({ id, content = '' }: Atom) => ({
@@ -114,7 +115,7 @@ function recording(server: Transport, writes: Writes, repeats: string[]): Transp
     const answers = patches.length > 0 ? ((await response.clone().json()) as PushAnswer[]) : [];
     for (const [index, answer] of answers.entries()) {
       const mark = Object.keys(patches[index]?.set ?? {})
-        .find((key) => key.startsWith('metadata.'))
+        .find((key) => /^metadata\.[ab]\d/.test(key))
         ?.slice(9);
       if (!mark || answer.status !== 'applied') continue;
       if ((writes.get(mark)?.opId ?? answer.opId) !== answer.opId) repeats.push(mark);
