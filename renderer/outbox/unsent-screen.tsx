@@ -28,7 +28,7 @@ function Conflicts(): ReactNode {
   return (
     <Section
       title="Both versions kept"
-      hint="This text was written elsewhere while you edited. Yours is in place, and this one is kept as a note."
+      hint="This text was written elsewhere while you changed the same words. Open the item to compare both, and settle them."
     >
       <Card>
         {conflicts.map(({ id, atomId, text, at }) => (

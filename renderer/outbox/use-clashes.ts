@@ -45,9 +45,9 @@ export function useClashes(atom: Atom): OpenClash[] {
   useEffect(() => {
     if (!isLive) return;
     for (const { id, noteId } of unmatched) {
-      void replica
-        .getMany([String(noteId)])
-        .then(([note]) => note ?? call('outbox.dismissConflict', { workspaceId, id }));
+      void replica.getMany([String(noteId)]).then(([note]) => {
+        if (!note) void call('outbox.dismissConflict', { workspaceId, id });
+      });
     }
   }, [isLive, unmatched.map(({ id }) => id).join()]);
 
