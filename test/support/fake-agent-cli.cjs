@@ -28,14 +28,18 @@ async function until(isReady) {
 
 function answerControl({ request_id, request }) {
   const offered = {
-    commands: [{ name: 'review', description: 'Review the changes' }],
+    sandbox_enabled: true,
+    commands: [{ name: 'project:review', description: 'Review the changes' }],
     models: [
       { value: 'small', displayName: 'Small' },
       { value: 'large', displayName: 'Large' },
     ],
   };
-  const response = request.subtype === 'initialize' ? offered : {};
+  const response = request.subtype === 'initialize' ? offered : { text: 'Estimated cost: $0' };
   print({ type: 'control_response', response: { subtype: 'success', request_id, response } });
+  if (request.subtype !== 'interrupt') return;
+  stepsLeft = [];
+  finish('', true, { terminal_reason: 'aborted_tools' });
 }
 
 function listen() {

@@ -34,17 +34,17 @@ export async function readInstructionFile(
 export async function withImports(
   folder: string,
   file: InstructionFile,
-  seen = new Set<string>(),
-  depth = 1,
+  { seen = new Set(), home, depth = 1 }: { seen?: Set<string>; home?: string; depth?: number } = {},
 ): Promise<InstructionFile[]> {
   if (seen.has(file.realPath)) return [];
   seen.add(file.realPath);
   const files = [file];
   if (depth === MAX_IMPORT_DEPTH) return files;
   for (const [, mention = ''] of file.text.replace(CODE, '').matchAll(IMPORT)) {
-    const path = resolve(dirname(file.realPath), mention.replaceAll('\\ ', ' '));
+    const typed = mention.replaceAll('\\ ', ' ').replace(/^~(?=\/)/, (tilde) => home ?? tilde);
+    const path = resolve(dirname(file.realPath), typed);
     const imported = isWithin(path, folder) && (await readInstructionFile(folder, path, ''));
-    if (imported) files.push(...(await withImports(folder, imported, seen, depth + 1)));
+    if (imported) files.push(...(await withImports(folder, imported, { seen, home, depth: depth + 1 })));
   }
   return files;
 }

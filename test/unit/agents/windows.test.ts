@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { openAgents } from '#electron/agents/agents.ts';
-import { readRule } from '#electron/agents/drivers/claude/claude.ts';
+import { readRule } from '#electron/agents/drivers/claude/settings.ts';
 import type { Turn } from '#electron/agents/turn.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
@@ -69,7 +69,7 @@ test('arguments and the prompt pass through a shim unchanged', async () => {
   const [{ args, env, ...given }] = fake.runs();
   expect(given).toMatchObject({ prompt, cwd: folder });
   expect(args.slice(-2)).toEqual(['--model', 'opus (latest)']);
-  expect(JSON.parse(args[args.indexOf('--settings') + 1]).sandbox.filesystem.allowRead).toEqual([folder]);
+  expect(args[args.indexOf('--tools') + 1].split(',')).toContain('PowerShell');
   expect(env.NODEFAULTCURRENTDIRECTORYINEXEPATH).toBe('1');
 });
 

@@ -1,82 +1,35 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
-import { isWithin } from '../../../storage/paths.ts';
-import { toolsOf } from '../../tools.ts';
-import { option } from '../common.ts';
-import type { Driver, LaunchRequest } from '../driver.ts';
-import { connectClaude } from './connection.ts';
+import type { Driver } from '../driver.ts';
 
-const TOOLS = toolsOf('claude');
-const GATED_TOOLS = TOOLS.filter(({ asks }) => asks).map(({ name }) => name);
-const WEB_TOOLS = ['WebFetch', 'WebSearch'];
-const COMMAND_TIMEOUT_MS = 600_000;
-const CREDENTIAL_FILES = ['secrets.json', join('local', 'token')];
+const TESTED_VERSION = '2.1.358';
 
-/** Rules are gitignore patterns in which `//` is the root, and `C:\` is `//c/`. */
-export function readRule(path: string): string {
-  const posix =
-    process.platform === 'win32'
-      ? path.replace(/^(\w):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll('\\', '/')
-      : path;
-  return `Read(/${posix.replace(/[\\[\]*?]/g, '\\$&')})`;
+function noSandbox(): string {
+  const why = process.platform === 'linux' ? 'until `bwrap` and `socat` are installed' : 'on this system';
+  return `Its commands cannot be confined ${why}. At the default level each one asks first; with network they run unconfined.`;
 }
 
-/** An `ask` rule outranks the user's own `allow` rules; with nobody to ask, the call is denied and reported. */
-function settingsFor({ access, asksBeforeChanges, folder, installation: { profile } }: LaunchRequest): object {
-  const asksForAll = access === 'readOnly' || asksBeforeChanges;
-  const hasNetwork = access === 'network';
-  // A `deny` rule has no exceptions, and the folder of a local Irene session lies in the profile.
-  const unreadable = isWithin(folder, profile) ? CREDENTIAL_FILES.map((name) => join(profile, name)) : [profile];
-  return {
-    permissions: {
-      deny: unreadable.map(readRule),
-      ask: asksForAll ? GATED_TOOLS : hasNetwork ? [] : WEB_TOOLS,
-      allow: hasNetwork ? ['Bash', ...WEB_TOOLS] : [],
-    },
-    // Where the system has no sandbox, a command needs permission like any other call.
-    sandbox: {
-      enabled: access !== 'readOnly',
-      autoAllowBashIfSandboxed: !asksForAll,
-      allowUnsandboxedCommands: false,
-      filesystem: { denyRead: [profile], allowRead: [folder] },
-      network: { allowedDomains: hasNetwork ? ['*'] : [] },
-    },
-  };
-}
-
+/** The rest is loaded late, to keep it off the app's start-up path. */
 export const claude: Driver = {
   id: 'claude',
   label: 'Claude Code',
   install: 'npm install -g @anthropic-ai/claude-code',
   signIn: 'claude auth login',
+  // The bridge from its sandbox to its proxy.
+  helperProcesses: /^socat$/,
 
   async isSignedIn(probe) {
     const { stdout } = await probe(['auth', 'status']);
     return parseJson(stdout, z.object({ loggedIn: z.boolean() }))?.loggedIn;
   },
 
-  async launch(turn) {
-    const { env } = turn.installation;
-    const asks = turn.asksBeforeChanges;
-    return {
-      args: [
-        ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
-        // Leaves out the folder's hooks, plugins and MCP servers.
-        ...['--setting-sources', 'user', '--strict-mcp-config'],
-        ...['--tools', [...TOOLS.map(({ name }) => name), ...(asks ? ['AskUserQuestion'] : [])].join(',')],
-        ...['--permission-mode', 'acceptEdits', '--settings', JSON.stringify(settingsFor(turn))],
-        ...['--input-format', 'stream-json', '--permission-prompt-tool', 'stdio'],
-        ...option('--model', turn.model),
-        ...option('--resume', turn.resume),
-      ],
-      env: {
-        CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
-        // Or a slow command is moved to the background, where it dies with the turn that promised to report on it.
-        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-        BASH_DEFAULT_TIMEOUT_MS: env.BASH_DEFAULT_TIMEOUT_MS ?? String(COMMAND_TIMEOUT_MS),
-      },
-      connect: (link) => connectClaude(link, turn),
-    };
+  async shortcomings(version, installation) {
+    const { hasSandbox } = await import('./sandbox.ts');
+    const isOlder = version && version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0;
+    const older = `This version is older than ${TESTED_VERSION}. If it does not confirm its sandbox, each command asks first, and it may not take a message during a turn. Run \`claude update\`.`;
+    return [...(hasSandbox(installation) ? [] : [noSandbox()]), ...(isOlder ? [older] : [])];
   },
+
+  listExtensions: async (...where) => (await import('./extensions.ts')).listExtensions(...where),
+  launch: async (request) => (await import('./launch.ts')).launchClaude(request),
 };

@@ -1,205 +1,144 @@
-import { z } from 'zod';
+import { randomUUID } from 'node:crypto';
+import { noop } from 'es-toolkit';
 import { parseJson } from '#shared/parse-json.ts';
-import { resolveInside } from '../../inside-folder.ts';
-import type { Permission, PermissionRequest } from '../../turn.ts';
-import { asPlainPrompt, toolInputSchema } from '../common.ts';
+import type { AgentMessage } from '../../turn.ts';
+import { asPlainPrompt } from '../common.ts';
 import type { AgentConnection, AgentLink, LaunchRequest, Verdict } from '../driver.ts';
+import { asCommand, type Command, offeredCommands } from './commands.ts';
+import { openControl } from './control.ts';
+import type { Instructions } from './instructions.ts';
+import type { Situation } from './level.ts';
+import { createPermissions, HOOKS } from './permissions.ts';
+import { escapeMentions } from './plugins.ts';
+import { costSchema, greetingSchema, type Line, lineSchema } from './protocol.ts';
+import { tidierOf } from './sandbox.ts';
+import { followTranscript } from './transcript.ts';
+import { createWriteGrants } from './write-grants.ts';
 
-const resultTextSchema = z.union([
-  z.string(),
-  z.array(z.object({ text: z.string().default('') })).transform((parts) => parts.map(({ text }) => text).join('\n')),
-]);
+interface Session extends LaunchRequest {
+  instructions: Instructions;
+  /** Gives the sandbox's settings with more paths to write. Absent where there is no sandbox. */
+  sandboxWith?(granted: string[]): object;
+}
 
-const blockSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('text'), text: z.string() }),
-  z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: toolInputSchema }),
-  z.object({
-    type: z.literal('tool_result'),
-    tool_use_id: z.string(),
-    content: resultTextSchema.catch(''),
-    is_error: z.boolean().catch(false),
-  }),
-]);
+interface Turn {
+  verdict: PromiseWithResolvers<Verdict>;
+  /** Says whether this version tells when it takes a message, without which a steering one could be lost. */
+  tracksMessages: PromiseWithResolvers<boolean>;
+  /** Steering messages that it has not yet taken. One that comes too late for its turn gets another, within ours. */
+  untaken: Set<string>;
+  /** What it said last, while it still had such a message. */
+  held?: Verdict;
+}
 
-const count = z.number().catch(0);
-
-const lineSchema = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('system'),
-    subtype: z.string(),
-    session_id: z.string().optional(),
-    tool_use_id: z.string().default(''),
-    error_status: count,
-    attempt: count,
-  }),
-  z.object({
-    type: z.literal('stream_event'),
-    event: z.object({
-      type: z.string(),
-      delta: z
-        .object({ text: z.string().optional(), thinking: z.string().optional(), stop_reason: z.string().nullish() })
-        .optional(),
-    }),
-  }),
-  z.object({
-    type: z.enum(['assistant', 'user']),
-    /** Set on a message that only words an error, which the result repeats. */
-    error: z.unknown().optional(),
-    message: z.object({ content: z.array(blockSchema.optional().catch(undefined)) }),
-  }),
-  z.object({
-    type: z.literal('control_request'),
-    request_id: z.string(),
-    request: z.object({ tool_name: z.string(), input: toolInputSchema, tool_use_id: z.string().optional() }),
-  }),
-  z.object({
-    type: z.literal('result'),
-    is_error: z.boolean().default(false),
-    result: z.string().catch(''),
-    num_turns: z.number().optional(),
-    errors: z.array(z.string()).catch([]),
-    permission_denials: z.array(z.object({ tool_use_id: z.string() })).catch([]),
-    usage: z
-      .object({
-        input_tokens: count,
-        cache_creation_input_tokens: count,
-        cache_read_input_tokens: count,
-        output_tokens: count,
-      })
-      .optional(),
-  }),
-]);
-type Line<Type> = Extract<z.infer<typeof lineSchema>, { type: Type }>;
-
-/** The input of its tool for asking the user. */
-const questionsSchema = z.array(
-  z.object({ question: z.string(), options: z.array(z.object({ label: z.string() })).catch([]) }),
-);
-
-/** Claude Code sends the file behind an `@path` unasked. A variable stops that too, but it is not a documented one. */
+/** For a version that does not know `client_composed`, and would attach the file. */
 function escapeOutsideMentions(prompt: string): string {
   return prompt.replace(/(?<=^|\s)@(?="?([/\\~]|\.\.|[a-z]:[/\\]))/gi, '\\@');
 }
 
-async function requestOf({ request_id, request }: Line<'control_request'>, folder: string): Promise<PermissionRequest> {
-  const { tool_use_id: id = request_id, tool_name: name, input } = request;
-  const call = { id, name, input };
-  const questions = questionsSchema.safeParse(input.questions).data;
-  if (questions) {
-    return {
-      call,
-      questions: questions.map(({ question, options }) => ({ question, choices: options.map(({ label }) => label) })),
-    };
-  }
-  if (name === 'SandboxNetworkAccess') return { call, grant: { host: String(input.host) } };
-  const path = input.file_path ?? input.notebook_path ?? input.path;
-  const isOutside =
-    typeof path === 'string' && (/^\s*~([/\\]|$)/.test(path) || !(await resolveInside(folder, path.trim())));
-  return isOutside ? { call, grant: { write: [path] } } : { call };
+function userLine(
+  { text, images = [] }: AgentMessage,
+  commands: Command[],
+): { uuid: string } & Record<string, unknown> {
+  const command = asCommand(text, commands);
+  const safe = command ? escapeMentions(command) : escapeOutsideMentions(asPlainPrompt(text));
+  const pictures = images.map(({ mimeType, data }) => ({
+    type: 'image',
+    source: { type: 'base64', media_type: mimeType, data },
+  }));
+  const content = pictures.length > 0 ? [...pictures, ...(safe.trim() ? [{ type: 'text', text: safe }] : [])] : safe;
+  // With `client_composed`, it attaches no file that the text mentions, and runs no command.
+  return { type: 'user', uuid: randomUUID(), client_composed: !command, message: { role: 'user', content } };
 }
 
-export function connectClaude(link: AgentLink, { folder, access, asksBeforeChanges }: LaunchRequest): AgentConnection {
-  let settle: (verdict: Verdict) => void = () => {};
-  // Streamed text is printed once more as a whole block.
-  let wasStreamed = false;
-  // A resumed session first reports any command that was cut off, with an empty result of its own.
-  let isReportingTask = false;
-  // At the output limit it has the model go on, and its result then holds the last part alone.
-  let wasCut = false;
-  let isContinuation = false;
+export function connectClaude(link: AgentLink, { instructions, sandboxWith, ...request }: Session): AgentConnection {
+  const situation: Situation = { ...request, cwd: request.folder, sandbox: sandboxWith ? 'unconfirmed' : 'none' };
+  const grants = createWriteGrants((granted) =>
+    control.request('apply_flag_settings', { settings: { sandbox: sandboxWith?.(granted) } }),
+  );
+  const permissions = createPermissions(link, situation, { grants, instructions });
+  const control = openControl(link, permissions.answer);
+  const readTranscript = followTranscript(link, request, { onCallEnded: permissions.end, costOf });
+  const tidyUp = tidierOf(request.folder);
+  let greeting = greetingSchema.parse({});
+  let turn: Turn | undefined;
+  let costSoFar = request.resume ? undefined : 0;
 
-  const say = (text: string): void =>
-    link.send({ type: 'user', message: { role: 'user', content: escapeOutsideMentions(asPlainPrompt(text)) } });
-
-  async function answerRequest(line: Line<'control_request'>): Promise<void> {
-    const request = await requestOf(line, folder);
-    const isRoutine =
-      !asksBeforeChanges &&
-      access !== 'readOnly' &&
-      !request.grant &&
-      request.call.name === 'Write' &&
-      !/[/\\]\./.test(`${request.call.input.file_path}`.replace(folder, ''));
-    const permission: Permission = isRoutine ? { allow: true } : await link.ask(request);
-    const answers = request.questions?.map(({ question }, index) => [
-      question,
-      permission.allow && permission.answers?.[index],
-    ]);
-    const updatedInput = { ...request.call.input, ...(answers && { answers: Object.fromEntries(answers) }) };
-    const response = permission.allow
-      ? { behavior: 'allow', updatedInput }
-      : { behavior: 'deny', message: permission.reason };
-    link.send({ type: 'control_response', response: { subtype: 'success', request_id: line.request_id, response } });
+  /** It tells what the whole session has cost, in earlier processes too. */
+  function costOf(total: number): number | undefined {
+    const before = costSoFar;
+    costSoFar = total;
+    return before === undefined ? undefined : Math.max(0, total - before);
   }
 
-  function readSystem(line: Line<'system'>): void {
-    isReportingTask ||= line.subtype === 'task_notification';
-    if (line.subtype === 'init' && line.session_id) link.report.session(line.session_id);
-    if (line.subtype === 'permission_denied') link.report.deny(line.tool_use_id);
-    // One retry may renew a token. Claude Code would go on for three minutes.
-    if (line.subtype === 'api_retry' && line.error_status === 401 && line.attempt > 1) {
-      settle({ ok: false, error: 'The provider refused its credentials (401).' });
+  function finish(verdict: Verdict): void {
+    permissions.end();
+    if (turn?.untaken.size) {
+      turn.held = verdict;
+    } else if (turn) {
+      turn.tracksMessages.resolve(false);
+      turn.verdict.resolve(Promise.all([grants.revoked(), tidyUp()]).then(() => verdict));
+      turn = undefined;
+    } else if (!verdict.ok) {
+      control.giveUp(verdict.error);
     }
   }
 
-  function readResult(line: Line<'result'>): void {
-    const { report } = link;
-    for (const denial of line.permission_denials) report.deny(denial.tool_use_id);
-    if (line.usage) {
-      const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens: output } = line.usage;
-      report.countTokens({ input: input_tokens + cache_creation_input_tokens + cache_read_input_tokens, output });
-    }
-    if (!line.is_error && !isContinuation) report.setAnswer(line.result);
-    settle(line.is_error ? { ok: false, error: line.result || line.errors.join('\n') } : { ok: true });
+  function readLifecycle({ command_uuid, state }: Line<'command_lifecycle'>): void {
+    turn?.tracksMessages.resolve(true);
+    if (state === 'queued' || !turn?.untaken.delete(command_uuid)) return;
+    if (state === 'started') turn.held = undefined;
+    else if (turn.held) finish(turn.held);
   }
 
   function read(text: string): void {
     const line = parseJson(text, lineSchema);
-    const progress = link.report;
-    switch (line?.type) {
-      case 'system':
-        readSystem(line);
-        return;
-      case 'result':
-        if (isReportingTask && line.num_turns === 0 && !line.is_error) isReportingTask = false;
-        else readResult(line);
-        return;
-      case 'control_request':
-        void answerRequest(line);
-        return;
-      case 'stream_event': {
-        const { type, delta } = line.event;
-        if (type === 'content_block_start') wasStreamed = false;
-        if (delta?.thinking) progress.think(delta.thinking);
-        if (delta?.stop_reason) wasCut = delta.stop_reason === 'max_tokens';
-        if (!delta?.text) return;
-        if (!wasStreamed) isContinuation = wasCut;
-        (wasStreamed || wasCut ? progress.sayMore : progress.say)(delta.text);
-        wasStreamed = true;
-        return;
-      }
-      case 'assistant':
-      case 'user':
-        for (const block of line.message.content) {
-          if (block?.type === 'tool_use') progress.toolCall({ id: block.id, name: block.name, input: block.input });
-          if (block?.type === 'tool_result') progress.toolResult(block.tool_use_id, block.content, block.is_error);
-          if (block?.type !== 'text' || line.type !== 'assistant' || line.error) continue;
-          if (!wasStreamed) progress.say(block.text);
-          wasStreamed = false;
-        }
+    if (!line) return;
+    control.read(line);
+    if (line.type === 'command_lifecycle') readLifecycle(line);
+    if (line.type === 'system' && line.subtype === 'compact_boundary') instructions.forget();
+    if (line.type === 'system' && line.subtype === 'init') {
+      situation.memory = line.memory_paths?.auto;
+      turn?.tracksMessages.resolve(false);
     }
+    const verdict = readTranscript(line);
+    if (verdict) finish(verdict);
   }
 
   return {
     read,
-    async open() {},
-    async steer({ text }) {
-      say(text);
+    async open() {
+      const greeted = control.request('initialize', { hooks: HOOKS });
+      if (request.resume) control.request('get_session_cost').then(costSchema.parseAsync).then(costOf).catch(noop);
+      greeting = greetingSchema.parse((await greeted) ?? {});
+      if (greeting.hooks_applied === false) throw new Error('It would not let the app check its tool calls.');
+      if (sandboxWith && greeting.sandbox_enabled) situation.sandbox = 'on';
+    },
+    prompt(message) {
+      turn = { verdict: Promise.withResolvers(), tracksMessages: Promise.withResolvers(), untaken: new Set() };
+      link.send(userLine(message, offeredCommands(greeting.commands)));
+      return turn.verdict.promise;
+    },
+    async steer(message) {
+      const steered = turn;
+      // It runs a command only between turns, so that one is left for the next.
+      if (asCommand(message.text, offeredCommands(greeting.commands))) return false;
+      if (!(await steered?.tracksMessages.promise) || !turn || turn !== steered) return false;
+      const line = userLine(message, []);
+      turn.untaken.add(line.uuid);
+      link.send(line);
       return true;
     },
-    prompt: ({ text }) =>
-      new Promise((resolve) => {
-        settle = resolve;
-        say(text);
-      }),
+    interrupt() {
+      turn?.untaken.clear();
+      control.dropQuestions();
+      control.request('interrupt', { cancel_queued: true }).catch(noop);
+    },
+    describe: async () => ({
+      models: greeting.models
+        .filter(({ value }) => value !== 'default')
+        .map(({ value, displayName }) => ({ id: value, label: displayName, provider: 'anthropic' })),
+      commands: offeredCommands(greeting.commands).map(({ name, description }) => ({ name, description })),
+    }),
   };
 }

@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { rmdir, writeFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { noop } from 'es-toolkit';
+import which from 'which';
+import { ancestry } from '../../../storage/paths.ts';
+import type { Confinement } from '../../confinement/confinement.ts';
+import type { Installation, LaunchRequest } from '../driver.ts';
+import { readOwnFile, type Settings } from './settings.ts';
+
+/** With these, a command could send the session a message. */
+const SESSION_VARIABLES = ['CLAUDE_CODE_MESSAGING_SOCKET', 'CLAUDE_CODE_MESSAGING_TOKEN'];
+
+const inSettings = (name: string): string => `.claude/${name}`;
+/** On Linux, the sandbox guards these names by mounting a device on each that is missing, which `git add -A` refuses. */
+const PLACEHOLDERS = [
+  ...['.bash_profile', '.bashrc', '.gitconfig', '.gitmodules', '.idea', '.mcp.json', '.profile', '.ripgreprc'],
+  ...['.vscode', '.zprofile', '.zshrc'],
+  ...['agents', 'commands', 'hooks', 'skills', 'output-styles', 'routines', 'workflows'].map(inSettings),
+  ...['settings.json', 'settings.local.json', 'launch.json', 'scheduled_tasks.json', 'loop.md'].map(inSettings),
+];
+
+/** Claude Code's sandbox for Windows cannot hide files without an administrator's rights, so it does not count. */
+export function hasSandbox({ env }: Installation): boolean {
+  if (process.platform !== 'linux') return process.platform === 'darwin';
+  return ['bwrap', 'socat'].every((name) => env.PATH && which.sync(name, { path: env.PATH, nothrow: true }));
+}
+
+/** Gives the way to remove the empty folders that Claude Code makes in `folder` for its sandbox. */
+export function tidierOf(folder: string): () => Promise<void> {
+  const made = ['.claude/.cc-writes', '.claude'].map((name) => join(folder, name)).filter((path) => !existsSync(path));
+  return async () => {
+    for (const path of made) await rmdir(path).catch(noop);
+  };
+}
+
+/** `granted` has the paths that the user lets one command write. */
+export function sandboxSettings(
+  { access, folder, confinement }: LaunchRequest,
+  own: Settings['sandbox'],
+  granted: string[] = [],
+): object {
+  const { hidden, readable, writable, readOnly, hiddenVariables } = confinement;
+  return {
+    enabled: true,
+    failIfUnavailable: true,
+    autoAllowBashIfSandboxed: true,
+    allowUnsandboxedCommands: false,
+    enableWeakerNestedSandbox: own.enableWeakerNestedSandbox,
+    filesystem: {
+      denyRead: [...hidden, ...own.filesystem.denyRead],
+      allowRead: [...readable, ...granted],
+      allowWrite: [...writable, ...granted],
+      denyWrite: [...readOnly, ...(access === 'readOnly' ? [folder] : []), ...own.filesystem.denyWrite],
+    },
+    network: { allowedDomains: access === 'network' ? ['*'] : [], deniedDomains: own.network.deniedDomains },
+    credentials: { envVars: [...hiddenVariables, ...SESSION_VARIABLES].map((name) => ({ name, mode: 'deny' })) },
+  };
+}
+
+/** Gives the variables that make git pass over the sandbox's placeholders, as well as what the user ignores. */
+async function ignorePlaceholders({ folder, confinement }: LaunchRequest): Promise<Confinement['env']> {
+  const settings = await readOwnFile(confinement.env.GIT_CONFIG_GLOBAL ?? '');
+  const usersFile = /^excludesfile = "(.*)"$/m.exec(settings)?.[1]?.replace(/\\(.)/g, '$1');
+  const top = ancestry(folder).find((directory) => existsSync(join(directory, '.git'))) ?? folder;
+  const missing = PLACEHOLDERS.map((name) => join(folder, name))
+    .filter((path) => !existsSync(path))
+    .map((path) => `/${relative(top, path).replace(/[\\[\]*?]/g, '\\$&')}`);
+  const file = join(confinement.handedOver, '.gitignore');
+  await writeFile(file, [await readOwnFile(usersFile ?? ''), ...missing].join('\n'));
+  return { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.excludesFile', GIT_CONFIG_VALUE_0: file };
+}
+
+/** What Claude Code's shell runs before each command. Its own variables, which its hooks get too, stay as they are. */
+export async function commandPrelude(request: LaunchRequest, isSandboxed: boolean): Promise<string> {
+  const { hiddenVariables, env } = request.confinement;
+  const variables = isSandboxed
+    ? { ...env, ...(process.platform === 'linux' && (await ignorePlaceholders(request))) }
+    : {};
+  return [
+    ...hiddenVariables.filter((name) => /^[a-z_]\w*$/i.test(name)).map((name) => `unset ${name}`),
+    ...Object.entries(variables).map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'`),
+  ].join('\n');
+}
