@@ -1,8 +1,14 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
 import { attempt, memoize } from 'es-toolkit';
 import type { z } from 'zod';
+import { clearSuspicion, findDamage, isDamage, isDueForThoroughCheck, markSuspect } from './integrity.ts';
+import { removeDatabase, replaceDatabase, salvageRows, versionOfDamaged } from './salvage.ts';
+import { copyAside, eraseSetAside, setRecordAside, writeReport } from './set-aside.ts';
+
+/** A backup or a check in another process holds a lock for a moment as it opens the file. */
+const BUSY_MS = 2000;
 
 /** A `light` write does not wait for the disk. It survives a kill, and a power cut once a later write has waited. */
 export type Weight = 'durable' | 'light';
@@ -21,7 +27,7 @@ export interface Database {
   iterate<Row>(sql: string, ...values: SQLInputValue[]): Iterable<Row>;
   /** The first column of the first row. */
   value<Value extends string | number>(sql: string, ...values: SQLInputValue[]): Value | undefined;
-  /** The readable values of the rows that `clauses` (WHERE, ORDER BY, LIMIT) choose. */
+  /** The readable values of the rows that `clauses` (WHERE, ORDER BY, LIMIT) choose. The others are set aside. */
   json<Value>(source: JsonColumn<Value>, clauses: string, ...values: SQLInputValue[]): Value[];
   /** Gives how many rows it changed. */
   run(sql: string, ...values: SQLInputValue[]): number;
@@ -29,79 +35,150 @@ export interface Database {
   exec(sql: string): void;
   /** Commits all of `work` or none of it. Calls may nest, and then the outermost one's weight holds. */
   transaction<Value>(work: () => Value, weight?: Weight): Value;
-  /** Deleted rows stay readable in free pages and in the log until this is called. */
+  /** Deleted rows stay readable in free pages, the log and damaged copies until this is called. */
   eraseDeleted(): void;
   isInTransaction(): boolean;
   isOpen(): boolean;
   close(): void;
 }
 
-function wrap(connection: DatabaseSync): Database {
-  const prepare = memoize((sql: string) => connection.prepare(sql));
-
-  function atomically<Value>(work: () => Value): Value {
-    connection.exec('SAVEPOINT work');
-    try {
-      const value = work();
-      connection.exec('RELEASE work');
-      return value;
-    } catch (thrown) {
-      // A full disk has already rolled everything back.
-      if (connection.isTransaction) connection.exec('ROLLBACK TO work; RELEASE work');
-      throw thrown;
+function connect(file: string, migrations: readonly string[]): DatabaseSync {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  closeSync(openSync(file, 'a', 0o600));
+  const connection = new DatabaseSync(file, { timeout: BUSY_MS });
+  try {
+    connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+    const version = Number(connection.prepare('PRAGMA user_version').get()?.user_version);
+    if (version > migrations.length) {
+      throw new Error(`${file} was written by a newer Worklyn Companion. Update the app to open it.`);
     }
+    if (version < migrations.length) {
+      atomically(connection, () => {
+        for (const migration of migrations.slice(version)) connection.exec(migration);
+        connection.exec(`PRAGMA user_version = ${migrations.length}`);
+      });
+    }
+    return connection;
+  } catch (thrown) {
+    connection.close();
+    throw thrown;
   }
+}
 
-  return {
-    get: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).get(...values) as Row | undefined,
-    all: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).all(...values) as Row[],
-    iterate: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).iterate(...values) as Iterable<Row>,
-    value: <Value>(sql: string, ...values: SQLInputValue[]) =>
-      (Object.values(prepare(sql).get(...values) ?? {})[0] ?? undefined) as Value | undefined,
-    json: <Value>({ table, column, schema }: JsonColumn<Value>, clauses: string, ...values: SQLInputValue[]) =>
-      prepare(`SELECT ${column} AS text FROM ${table} ${clauses}`)
-        .all(...values)
-        .flatMap(({ text }) => {
-          const [, value] = attempt(() => (schema ? schema.parse(JSON.parse(`${text}`)) : JSON.parse(`${text}`)));
-          return value === null ? [] : [value as Value];
-        }),
-    run: (sql, ...values) => Number(prepare(sql).run(...values).changes),
-    exec: (sql) => connection.exec(sql),
-    transaction(work, weight = 'durable') {
-      if (weight === 'durable' || connection.isTransaction) return atomically(work);
-      connection.exec('PRAGMA synchronous = NORMAL');
-      try {
-        return atomically(work);
-      } finally {
-        connection.exec('PRAGMA synchronous = FULL');
-      }
-    },
-    eraseDeleted: () => connection.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'),
-    isInTransaction: () => connection.isTransaction,
-    isOpen: () => connection.isOpen,
-    close: () => connection.close(),
-  };
+function atomically<Value>(connection: DatabaseSync, work: () => Value): Value {
+  connection.exec('SAVEPOINT work');
+  try {
+    const value = work();
+    connection.exec('RELEASE work');
+    return value;
+  } catch (thrown) {
+    // A full disk has already rolled everything back, and after damage SQLite allows only a whole rollback.
+    if (connection.isTransaction) connection.exec(isDamage(thrown) ? 'ROLLBACK' : 'ROLLBACK TO work; RELEASE work');
+    throw thrown;
+  }
+}
+
+/** The file is replaced only once its copy is aside and the new one is whole, so a kill or a full disk loses nothing. */
+function repairIfDamaged(file: string, migrations: readonly string[]): void {
+  const damage = existsSync(file) && findDamage(file, isDueForThoroughCheck(file));
+  if (damage) {
+    const aside = copyAside(file);
+    const repaired = `${file}-repaired`;
+    removeDatabase(repaired);
+    // Its rows are in the format of its own version, and are migrated afterwards.
+    connect(repaired, migrations.slice(0, versionOfDamaged(file))).close();
+    salvageRows(file, repaired);
+    writeReport(aside, `was damaged (${damage}). What could be read is in use again, and the rest was set aside.`);
+    replaceDatabase(file, repaired);
+  }
+  clearSuspicion(file);
+}
+
+function parseRecord<Value>(text: string, schema: z.ZodType<Value> | undefined): Value | undefined {
+  const [, value] = attempt(() => JSON.parse(text));
+  if (schema) return value === null ? undefined : schema.safeParse(value).data;
+  return typeof value === 'object' && value !== null ? value : undefined;
 }
 
 /**
  * Opens a private SQLite file whose commits survive a power cut.
  * Its format version is the number of `migrations` applied: add to the list, and never change a released entry.
+ *
+ * A file that is damaged, now or later, is set aside and rebuilt from what can be read. A statement that met the damage
+ * is tried again, while a transaction throws, since only its caller can repeat it. An owner that has a better source
+ * than the damaged file passes `repairs: false`.
  */
-export function openDatabase(file: string, migrations: readonly string[]): Database {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  closeSync(openSync(file, 'a', 0o600));
-  const database = wrap(new DatabaseSync(file));
-  database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
-  const version = database.value<number>('PRAGMA user_version') ?? 0;
-  if (version > migrations.length) {
-    database.close();
-    throw new Error(`${file} was written by a newer Worklyn Companion. Update the app to open it.`);
+export function openDatabase(file: string, migrations: readonly string[], { repairs = true } = {}): Database {
+  function open(): DatabaseSync {
+    if (repairs) repairIfDamaged(file, migrations);
+    return connect(file, migrations);
   }
-  if (version < migrations.length) {
-    database.transaction(() => {
-      for (const migration of migrations.slice(version)) database.exec(migration);
-      database.exec(`PRAGMA user_version = ${migrations.length}`);
-    });
+
+  function openAfter(thrown: unknown): DatabaseSync {
+    if (!repairs || !isDamage(thrown)) throw thrown;
+    markSuspect(file);
+    return open();
   }
-  return database;
+
+  const [fault, opened] = attempt(open);
+  let connection = opened ?? openAfter(fault);
+  let depth = 0;
+  const prepare = memoize((sql: string) => connection.prepare(sql));
+
+  function repairing<Value>(work: () => Value, isRepeatable = true): Value {
+    depth++;
+    try {
+      return work();
+    } catch (thrown) {
+      if (!repairs || depth > 1 || !isDamage(thrown)) throw thrown;
+      prepare.cache.clear();
+      connection.close();
+      connection = openAfter(thrown);
+      if (isRepeatable) return work();
+      throw thrown;
+    } finally {
+      depth--;
+    }
+  }
+
+  function lightly<Value>(work: () => Value): Value {
+    connection.exec('PRAGMA synchronous = NORMAL');
+    try {
+      return atomically(connection, work);
+    } finally {
+      connection.exec('PRAGMA synchronous = FULL');
+    }
+  }
+
+  const get = <Row>(sql: string, ...values: SQLInputValue[]): Row | undefined =>
+    repairing(() => prepare(sql).get(...values) as Row | undefined);
+  const all = <Row>(sql: string, ...values: SQLInputValue[]): Row[] =>
+    repairing(() => prepare(sql).all(...values) as Row[]);
+  const exec = (sql: string): void => repairing(() => connection.exec(sql));
+
+  return {
+    get,
+    all,
+    exec,
+    iterate: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).iterate(...values) as Iterable<Row>,
+    value: (sql, ...values) => Object.values(get<object>(sql, ...values) ?? {})[0] ?? undefined,
+    json: ({ table, column, schema }, clauses, ...values) =>
+      all<{ text: string }>(`SELECT CAST(${column} AS TEXT) AS text FROM ${table} ${clauses}`, ...values).flatMap(({ text }) => {
+        const value = parseRecord(text, schema);
+        if (value !== undefined) return [value];
+        // The record stays in its table too, so a full disk loses nothing here.
+        attempt(() => setRecordAside(file, text));
+        return [];
+      }),
+    run: (sql, ...values) => repairing(() => Number(prepare(sql).run(...values).changes)),
+    transaction: (work, weight) =>
+      repairing(() => (weight === 'light' && !connection.isTransaction ? lightly(work) : atomically(connection, work)), false),
+    eraseDeleted() {
+      exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+      eraseSetAside(file);
+    },
+    isInTransaction: () => connection.isTransaction,
+    isOpen: () => connection.isOpen,
+    close: () => connection.close(),
+  };
 }

@@ -1,0 +1,60 @@
+import { hash } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { z } from 'zod';
+import { parseJson } from '#shared/parse-json.ts';
+
+const REPORT = 'report.json';
+const reportSchema = z.object({ version: z.literal(1), outcome: z.string(), isDismissed: z.boolean() });
+
+/** Says `setAside` when this process has set something aside. */
+export const damageEvents = new EventEmitter<{ setAside: [] }>();
+
+/** Each store keeps what was damaged beside itself, in `damaged/<its name>/<one folder for each time>`. */
+const asideFolderOf = (file: string): string => join(dirname(file), 'damaged', basename(file));
+
+function makeFolder(file: string, name: string): string {
+  const folder = join(asideFolderOf(file), name);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}
+
+/** Copies the store as it is, with its log. Gives the folder that holds the copy. */
+export function copyAside(file: string): string {
+  const folder = makeFolder(file, new Date().toISOString().replaceAll(':', '-'));
+  for (const part of [file, `${file}-wal`].filter(existsSync)) {
+    copyFileSync(part, join(folder, basename(part)), constants.COPYFILE_FICLONE);
+  }
+  return folder;
+}
+
+/** `outcome` continues a sentence that begins with the store's name. */
+export function writeReport(folder: string, outcome: string, isDismissed = false): void {
+  writeFileSync(join(folder, REPORT), JSON.stringify({ version: 1, outcome, isDismissed }, null, 2), { mode: 0o600 });
+  damageEvents.emit('setAside');
+}
+
+/** The folder is named by the text, so a record is reported once however often it is read. */
+export function setRecordAside(file: string, text: string): void {
+  const folder = makeFolder(file, `record-${hash('sha256', text).slice(0, 16)}`);
+  if (existsSync(join(folder, REPORT))) return;
+  writeFileSync(join(folder, 'record.txt'), text, { mode: 0o600 });
+  writeReport(folder, 'held a record that cannot be read. It was set aside, and the rest is in use.');
+}
+
+/** The store's reports that the user has not dismissed. */
+export function reportsOf(file: string): { folder: string; outcome: string }[] {
+  const root = asideFolderOf(file);
+  return (existsSync(root) ? readdirSync(root) : []).flatMap((name) => {
+    const path = join(root, name, REPORT);
+    const report = existsSync(path) ? parseJson(readFileSync(path, 'utf8'), reportSchema) : undefined;
+    return report && !report.isDismissed ? { folder: dirname(path), outcome: report.outcome } : [];
+  });
+}
+
+export function eraseSetAside(file: string): void {
+  rmSync(asideFolderOf(file), { recursive: true, force: true });
+  damageEvents.emit('setAside');
+}
