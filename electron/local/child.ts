@@ -1,5 +1,6 @@
 import { failure, type Result } from '#shared/result.ts';
 import type { Log, UtilityProcess } from '../services.ts';
+import { damageEvents } from '../storage/set-aside.ts';
 import type { Commands, Notice, Request } from './messages.ts';
 
 /** The utility process, as the main process talks to it. */
@@ -22,6 +23,7 @@ export function connectChild(utility: UtilityProcess, log: Log): Child {
   utility.on('message', (message) => {
     const notice = message as Notice;
     if (notice.type === 'fault') log.error('local.fault', { kind: notice.kind });
+    if (notice.type === 'setAside') damageEvents.emit('setAside');
     if (notice.type === 'answer') waiting.get(notice.id)?.(notice.result);
   });
 

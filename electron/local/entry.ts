@@ -1,5 +1,13 @@
+import { join } from 'node:path';
 import { failure, messageOf, success } from '#shared/result.ts';
 import { remoteAgents } from './agent-bridge.ts';
+import { isDamage, markSuspect } from '../storage/integrity.ts';
+import { damageEvents } from '../storage/set-aside.ts';
+import { checkStores } from '../storage/stores.ts';
+import { backUp, listBackups, placesIn, rotate } from './backups/back-up.ts';
+import { WORKLYN_DATABASE } from './backups/layout.ts';
+import { prepare } from './backups/recover.ts';
+import { restore } from './backups/restore.ts';
 import type { Listener } from './http/listen.ts';
 import type { Commands, Notice, Request } from './messages.ts';
 import { addSample, hasSample, removeSample } from './worklyn/sample/sample.ts';
@@ -20,14 +28,33 @@ const agents = remoteAgents({
 let running: { worklyn: WorklynServer; userId: string } | undefined;
 let irene: Listener | undefined;
 
-function onFault(thrown: unknown): void {
+function onFault(folder: string, thrown: unknown): void {
   const { errstr, code, name } = Object(thrown);
   parentPort.postMessage({ type: 'fault', kind: String(errstr ?? code ?? name) } satisfies Notice);
+  if (!isDamage(thrown)) return;
+  // The main process starts another server, which recovers the database first.
+  markSuspect(join(folder, WORKLYN_DATABASE));
+  process.exit(1);
 }
 
+damageEvents.on('setAside', () => parentPort.postMessage({ type: 'setAside' } satisfies Notice));
+
 const commands: Commands = {
+  prepare: ({ profile, isCreated }) => prepare(placesIn(profile), isCreated),
+  backUp: ({ profile, reason }) => backUp(placesIn(profile), reason).finally(() => rotate(placesIn(profile))),
+  restore: ({ profile, id }) => restore(placesIn(profile), id).finally(() => rotate(placesIn(profile))),
+  listBackups: async (profile) => listBackups(placesIn(profile)),
+  checkStores: async (profile) => checkStores(profile),
   async start({ folder, userId, token, preferredPort }) {
-    const worklyn = await serveWorklyn({ folder, account: { userId, token }, preferredPort, onFault });
+    const worklyn = await serveWorklyn({
+      folder,
+      account: { userId, token },
+      preferredPort,
+      onFault: (thrown) => onFault(folder, thrown),
+    }).catch((thrown) => {
+      onFault(folder, thrown);
+      throw thrown;
+    });
     running = { worklyn, userId };
     return { url: worklyn.url, port: worklyn.port, hasSample: hasSample(worklyn.backend) };
   },

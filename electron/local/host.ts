@@ -1,15 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeFileSync } from 'atomically';
-import { withTimeout } from 'es-toolkit';
+import { Mutex, withTimeout } from 'es-toolkit';
 import { z } from 'zod';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { createBackoff } from '#shared/http/backoff.ts';
+import type { BackupList } from '#shared/ipc/storage.ts';
 import { AGENT_LIMITS } from '../agents/limits.ts';
 import type { Platform } from '../services.ts';
+import { isSuspect } from '../storage/integrity.ts';
 import { openJsonFile } from '../storage/json-file.ts';
+import type { StoreCheck } from '../storage/stores.ts';
+import { DATABASES, LOCAL_FOLDER, PUT_BACK_MARK } from './backups/layout.ts';
 import { type Child, connectChild } from './child.ts';
 import { newToken } from './http/guard.ts';
 
@@ -50,6 +54,14 @@ export interface LocalHost {
   /** The Irene server's address and key, once it runs. Opens the workspace if need be. */
   openIrene(): Promise<{ url: string; token: string }>;
   setSample(isWanted: boolean): Promise<void>;
+  listBackups(): Promise<BackupList>;
+  backUp(reason: 'automatic' | 'manual'): Promise<void>;
+  /** Backs up the present first. The servers stop meanwhile, and requests wait for them. */
+  restore(backupId: string): Promise<void>;
+  /** Every store in the profile, whether or not this workspace is in use. */
+  checkStores(): Promise<StoreCheck[]>;
+  /** Calls `putBack` if the database was recovered, until that has once given true. */
+  finishRecovery(putBack: () => boolean): void;
   /** For good: it is the app that is closing. */
   close(): Promise<void>;
 }
@@ -68,7 +80,7 @@ export function createLocalHost({
   forkLocalServer,
   log,
 }: Pick<Platform, 'profile' | 'forkLocalServer' | 'log'>): LocalHost {
-  const folder = join(profile, 'local');
+  const folder = join(profile, LOCAL_FOLDER);
   const tokenFile = join(folder, 'token');
   const identity = openJsonFile(join(profile, 'local.json'), {
     version: 1,
@@ -85,15 +97,59 @@ export function createLocalHost({
   let irenePort = DEFAULT_IRENE_PORT;
   let ireneStarted: Promise<{ url: string; port: number }> | undefined;
   let child: Child | undefined;
+  const choreLock = new Mutex();
+  let isRestoring = false;
+  let choreChild: Child | undefined;
   let started: Promise<LocalAddress> | undefined;
 
+  /** Backups, restores, checks and recoveries never overlap. */
+  async function exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
+    await choreLock.acquire();
+    try {
+      if (closing.signal.aborted) throw new Error('The local workspace is closed.');
+      return await work();
+    } finally {
+      choreLock.release();
+    }
+  }
+
+  async function stopServer(): Promise<void> {
+    const current = child;
+    if (!current) return;
+    // Every commit is already on disk, so a server that does not answer can be ended safely.
+    await withTimeout(() => current.ask('close'), CLOSE_WAIT_MS).catch(() => log.warn('local.close-unanswered'));
+    current.kill();
+  }
+
+  /** The server comes back by itself, once the chore that stopped it is over. */
+  async function interruptServer(): Promise<void> {
+    const exited = child?.exited;
+    await stopServer();
+    await exited;
+  }
+
+  function chore<Value>(work: (helper: Child) => Promise<Value>): Promise<Value> {
+    return exclusively(async () => {
+      choreChild = connectChild(forkLocalServer(), log);
+      try {
+        return await work(choreChild);
+      } finally {
+        choreChild.kill();
+        // A database is recovered as the server starts.
+        if (DATABASES.some((path) => isSuspect(join(folder, path)))) await interruptServer();
+      }
+    });
+  }
+
   async function start(sample: boolean): Promise<LocalAddress> {
-    if (closing.signal.aborted) throw new Error('The local workspace is closed.');
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const token = readOrMakeToken(tokenFile);
-    const current = connectChild(forkLocalServer(), log);
-    child = current;
-    const { url, port, hasSample } = await current.ask('start', { folder, userId, token, preferredPort });
+    const { current, url, port, hasSample } = await exclusively(async () => {
+      const current = connectChild(forkLocalServer(), log);
+      child = current;
+      await current.ask('prepare', { profile, isCreated: identity.getState().isCreated });
+      return { current, ...(await current.ask('start', { folder, userId, token, preferredPort })) };
+    });
     const isNew = !identity.getState().isCreated;
     if (isNew && sample) await current.ask('setSample', true);
     if (isNew) identity.update({ isCreated: true });
@@ -165,13 +221,36 @@ export function createLocalHost({
       await child?.ask('setSample', isWanted);
       store.setState({ hasSample: isWanted });
     },
+    async listBackups() {
+      await open();
+      return (child as Child).ask('listBackups', profile);
+    },
+    async backUp(reason) {
+      await open();
+      await chore((helper) => helper.ask('backUp', { profile, reason }));
+    },
+    async restore(id) {
+      await open();
+      await chore(async (helper) => {
+        isRestoring = true;
+        await interruptServer();
+        await helper.ask('restore', { profile, id }).finally(() => {
+          isRestoring = false;
+        });
+      });
+      await open();
+    },
+    checkStores: () => chore((helper) => helper.ask('checkStores', profile)),
+    finishRecovery(putBack) {
+      const mark = join(folder, PUT_BACK_MARK);
+      if (existsSync(mark) && putBack()) rmSync(mark);
+    },
     async close() {
       closing.abort();
-      const current = child;
-      if (!current) return;
-      // Every commit is already on disk, so a server that does not answer can be ended safely.
-      await withTimeout(() => current.ask('close'), CLOSE_WAIT_MS).catch(() => log.warn('local.close-unanswered'));
-      current.kill();
+      // A restore is left to finish, since the servers are stopped and it must not end half done.
+      if (isRestoring) await choreLock.acquire().then(() => choreLock.release());
+      choreChild?.kill();
+      await stopServer();
     },
   };
 }

@@ -4,7 +4,7 @@ import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
 import { attempt, memoize } from 'es-toolkit';
 import type { z } from 'zod';
 import { clearSuspicion, findDamage, isDamage, isDueForThoroughCheck, markSuspect } from './integrity.ts';
-import { removeDatabase, replaceDatabase, salvageRows, versionOfDamaged } from './salvage.ts';
+import { removeDatabase, replaceDatabase, salvageRows, storedVersion } from './salvage.ts';
 import { copyAside, eraseSetAside, setRecordAside, writeReport } from './set-aside.ts';
 
 /** A backup or a check in another process holds a lock for a moment as it opens the file. */
@@ -86,7 +86,7 @@ function repairIfDamaged(file: string, migrations: readonly string[]): void {
     const repaired = `${file}-repaired`;
     removeDatabase(repaired);
     // Its rows are in the format of its own version, and are migrated afterwards.
-    connect(repaired, migrations.slice(0, versionOfDamaged(file))).close();
+    connect(repaired, migrations.slice(0, storedVersion(file))).close();
     salvageRows(file, repaired);
     writeReport(aside, `was damaged (${damage}). What could be read is in use again, and the rest was set aside.`);
     replaceDatabase(file, repaired);
@@ -123,9 +123,12 @@ export function openDatabase(file: string, migrations: readonly string[], { repa
   const [fault, opened] = attempt(open);
   let connection = opened ?? openAfter(fault);
   let depth = 0;
+  let isClosed = false;
   const prepare = memoize((sql: string) => connection.prepare(sql));
 
   function repairing<Value>(work: () => Value, isRepeatable = true): Value {
+    // A repair that a full disk cut short has left it closed.
+    if (!isClosed && !connection.isOpen) connection = open();
     depth++;
     try {
       return work();
@@ -163,22 +166,30 @@ export function openDatabase(file: string, migrations: readonly string[], { repa
     iterate: <Row>(sql: string, ...values: SQLInputValue[]) => prepare(sql).iterate(...values) as Iterable<Row>,
     value: (sql, ...values) => Object.values(get<object>(sql, ...values) ?? {})[0] ?? undefined,
     json: ({ table, column, schema }, clauses, ...values) =>
-      all<{ text: string }>(`SELECT CAST(${column} AS TEXT) AS text FROM ${table} ${clauses}`, ...values).flatMap(({ text }) => {
-        const value = parseRecord(text, schema);
-        if (value !== undefined) return [value];
-        // The record stays in its table too, so a full disk loses nothing here.
-        attempt(() => setRecordAside(file, text));
-        return [];
-      }),
+      all<{ text: string }>(`SELECT CAST(${column} AS TEXT) AS text FROM ${table} ${clauses}`, ...values).flatMap(
+        ({ text }) => {
+          const value = parseRecord(text, schema);
+          if (value !== undefined) return [value];
+          // The record stays in its table too, so a full disk loses nothing here.
+          attempt(() => setRecordAside(file, text));
+          return [];
+        },
+      ),
     run: (sql, ...values) => repairing(() => Number(prepare(sql).run(...values).changes)),
     transaction: (work, weight) =>
-      repairing(() => (weight === 'light' && !connection.isTransaction ? lightly(work) : atomically(connection, work)), false),
+      repairing(
+        () => (weight === 'light' && !connection.isTransaction ? lightly(work) : atomically(connection, work)),
+        false,
+      ),
     eraseDeleted() {
       exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
       eraseSetAside(file);
     },
     isInTransaction: () => connection.isTransaction,
-    isOpen: () => connection.isOpen,
-    close: () => connection.close(),
+    isOpen: () => !isClosed,
+    close() {
+      isClosed = true;
+      if (connection.isOpen) connection.close();
+    },
   };
 }

@@ -42,10 +42,14 @@ export function markSuspect(file: string): void {
   writeFileSync(markOf(file), '', { mode: 0o600 });
 }
 
+export function isSuspect(file: string): boolean {
+  return existsSync(markOf(file));
+}
+
 export function clearSuspicion(file: string): void {
   rmSync(markOf(file), { force: true });
 }
 
 export function isDueForThoroughCheck(file: string): boolean {
-  return statSync(file).size <= CHECKED_AT_OPEN_BYTES || existsSync(markOf(file));
+  return statSync(file).size <= CHECKED_AT_OPEN_BYTES || isSuspect(file);
 }

@@ -1,4 +1,14 @@
-import { closeSync, copyFileSync, existsSync, openSync, readSync, renameSync, rmSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeSync,
+} from 'node:fs';
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
 import { attempt } from 'es-toolkit';
 import { peek } from './integrity.ts';
@@ -100,8 +110,9 @@ function copyTable(source: DatabaseSync, target: DatabaseSync, table: string, ha
   readUntilDamage(source, `${select} ORDER BY 1 DESC`, take);
 }
 
-/** The format version of a damaged file, if its header still has one. */
-export function versionOfDamaged(file: string): number | undefined {
+/** The format version of a file that may be damaged, if it still has one. */
+export function storedVersion(file: string): number | undefined {
+  if (!existsSync(file) || statSync(file).size === 0) return undefined;
   const header = readStart(file, HEADER.bytes);
   const [, version] = attempt(() => peek(file, (connection) => connection.prepare('PRAGMA user_version').get()));
   if (version?.user_version) return Number(version.user_version);
@@ -109,13 +120,13 @@ export function versionOfDamaged(file: string): number | undefined {
 }
 
 /** Writes every row that can still be read from `damaged` into the same table of `targetFile`, over any that it has. */
-export function salvageRows(damaged: string, targetFile: string): void {
+export function salvageRows(damaged: string, targetFile: string, setUpSql = ''): void {
   const copy = `${targetFile}-source`;
   const source = existsSync(damaged) ? openCopy(damaged, copy, targetFile) : undefined;
   const target = new DatabaseSync(targetFile, { enableForeignKeyConstraints: false });
   try {
     if (!source) return;
-    target.exec('BEGIN');
+    target.exec(`${setUpSql}; BEGIN`);
     const tables = "SELECT name, wr FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
     for (const { name, wr } of target.prepare(tables).all()) copyTable(source, target, String(name), !wr);
     target.exec('COMMIT');

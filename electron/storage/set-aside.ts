@@ -6,6 +6,7 @@ import { writeFileSync } from 'atomically';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
 
+const COPY = 'copy-';
 const REPORT = 'report.json';
 const reportSchema = z.object({ version: z.literal(1), outcome: z.string(), isDismissed: z.boolean() });
 
@@ -23,7 +24,12 @@ function makeFolder(file: string, name: string): string {
 
 /** Copies the store as it is, with its log. Gives the folder that holds the copy. */
 export function copyAside(file: string): string {
-  const folder = makeFolder(file, new Date().toISOString().replaceAll(':', '-'));
+  // A copy with no report is left from a repair that failed, and so never replaced the store.
+  const root = asideFolderOf(file);
+  for (const name of existsSync(root) ? readdirSync(root) : []) {
+    if (name.startsWith(COPY) && !existsSync(join(root, name, REPORT))) rmSync(join(root, name), { recursive: true });
+  }
+  const folder = makeFolder(file, COPY + new Date().toISOString().replaceAll(':', '-'));
   for (const part of [file, `${file}-wal`].filter(existsSync)) {
     copyFileSync(part, join(folder, basename(part)), constants.COPYFILE_FICLONE);
   }

@@ -6,11 +6,13 @@ function overwrite(file: string, from: number, bytes: number): void {
   writeFileSync(file, readFileSync(file).fill('damaged ', from, from + bytes));
 }
 
-/** Destroys the page of a closed database that holds `text`. */
+/** Destroys each page of a closed database that holds `text`. */
 export function destroyPageWith(file: string, text: string): void {
-  const at = readFileSync(file).lastIndexOf(text);
-  if (at < 0) throw new Error(`${file} does not hold ${text}.`);
-  overwrite(file, at - (at % PAGE_BYTES), PAGE_BYTES);
+  const bytes = readFileSync(file);
+  if (!bytes.includes(text)) throw new Error(`${file} does not hold ${text}.`);
+  for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1)) {
+    overwrite(file, at - (at % PAGE_BYTES), PAGE_BYTES);
+  }
 }
 
 export const DAMAGE = {

@@ -33,8 +33,10 @@ CREATE TABLE approvals (
 CREATE TABLE allowedTools (tool TEXT NOT NULL, session TEXT REFERENCES sessions ON DELETE CASCADE) STRICT;
 `;
 
+export const IRENE_MIGRATIONS = [SCHEMA];
+
 export function openIreneDatabase(folder: string): Database {
-  const database = openDatabase(join(folder, 'irene.sqlite'), [SCHEMA]);
+  const database = openDatabase(join(folder, 'irene.sqlite'), IRENE_MIGRATIONS);
   database.exec('PRAGMA secure_delete = ON');
   return database;
 }

@@ -44,4 +44,8 @@ const SCHEMA = `
   CREATE TABLE sample (atom TEXT PRIMARY KEY, text TEXT NOT NULL);
 `;
 
-export const openWorklynDatabase = (file: string): Database => openDatabase(file, [SCHEMA]);
+export const WORKLYN_MIGRATIONS = [SCHEMA];
+
+/** Damage is not repaired here, but from a backup before the server starts. */
+export const openWorklynDatabase = (file: string): Database =>
+  openDatabase(file, WORKLYN_MIGRATIONS, { repairs: false });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MAX_EVENT_BYTES } from '#shared/http/limits.ts';
@@ -220,7 +220,7 @@ test('a journal that will not open is left alone and explained, and other worksp
   const rig = await createRig();
   const host = await rig.start();
   mkdirSync(join(rig.profile, 'workspaces/broken'));
-  writeFileSync(join(rig.profile, 'workspaces/broken/errands.db'), 'not a database, but long enough to be read as one');
+  mkdirSync(join(rig.profile, 'workspaces/broken/errands.db'));
   host.connect('broken', rig.server.addAccount().transport);
   expect(host.desktop.computer().devices.broken).toMatchObject({
     live: false,

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createLocalHost, type LocalAddress, type LocalHost } from '#electron/local/host.ts';
+import { reportsOf } from '#electron/storage/set-aside.ts';
 import { forkLocalProcess } from '../../support/local-process.ts';
 
 function scratchProfile(): string {
@@ -72,7 +73,7 @@ test('comes back by itself after a crash, with its data', async () => {
   expect(children).toHaveLength(2);
 });
 
-test('a database that cannot be read gives the reason, and is left as it was', async () => {
+test('a database that cannot be read and has no backup is named, and set aside as it was', async () => {
   const profile = scratchProfile();
   const file = join(profile, 'local', 'worklyn.sqlite');
   const damaged = 'damaged '.repeat(100);
@@ -80,8 +81,8 @@ test('a database that cannot be read gives the reason, and is left as it was', a
   writeFileSync(file, damaged);
   const { host } = hostIn(profile);
 
-  await expect(host.open()).rejects.toThrow('not a database');
-  expect(readFileSync(file, 'utf8')).toBe(damaged);
-  rmSync(file);
   expect(await read(await host.open(), '/auth/me')).toEqual({ userId: host.userId });
+  const [{ folder, outcome }] = reportsOf(file);
+  expect(outcome).toMatch(/not a database.*no backup/);
+  expect(readFileSync(join(folder, 'worklyn.sqlite'), 'utf8')).toBe(damaged);
 });

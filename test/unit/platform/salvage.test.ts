@@ -63,7 +63,7 @@ test('destroyed pages cost only their own rows', () => {
   const seqs = fc.uniqueArray(fc.nat(9), { minLength: 1, maxLength: 3 });
   const property = fc.property(seqs, (places) => {
     const { file } = filledStore();
-    for (const place of places) destroyPageWith(file, `<${place * 50 + 5}>`);
+    for (const place of places) destroyPageWith(file, `<${place * 50 + 25}>`);
     destroyPageWith(file, '[1255]');
     const database = openDatabase(file, SCHEMA);
     expect(itemsIn(database).length).toBeGreaterThanOrEqual(ROWS - places.length * ROWS_IN_A_PAGE);
