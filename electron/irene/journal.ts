@@ -29,7 +29,7 @@ export type IreneJournal = StoreApi<z.infer<typeof schema>>;
 /** What must outlast a restart and no server keeps for us. A disk that refuses it does not stop a running turn. */
 export function openJournal({ profile, log }: Pick<Platform, 'profile' | 'log'>): IreneJournal {
   const initial = { turns: [], notes: [], approvals: [], answers: [] };
-  const file = openJsonFile(join(profile, 'irene', 'journal.json'), { version: 2, schema, initial });
+  const file = openJsonFile(join(profile, 'irene', 'journal.json'), { version: 2, schema, initial, salvages: true });
   const journal = createStore(() => file.getState());
   journal.subscribe(() => {
     try {

@@ -1,9 +1,12 @@
 import { debounce, isEqual, noop } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import type { Check } from '#shared/ipc/app.ts';
+import type { DamageNotice } from '#shared/ipc/storage.ts';
+import { onErase } from '../connections/on-erase.ts';
+import type { Workspaces } from '../connections/workspace.ts';
 import type { LocalHost } from '../local/host.ts';
 import type { Platform } from '../services.ts';
-import { damageEvents, writeReport } from '../storage/set-aside.ts';
+import { damageEvents, eraseSetAside, writeReport } from '../storage/set-aside.ts';
 import { listDamage, reportsIn } from '../storage/stores.ts';
 
 const NAME = 'Stored data';
@@ -11,8 +14,8 @@ const NAME = 'Stored data';
 const GATHER_MS = 50;
 
 /** Tells the window, the desktop and `--status` of each store that was damaged, until the user dismisses that. */
-export function announceDamage({ profile, ipc, desktop, control, log }: Platform): void {
-  const notices = createStore(() => listDamage(profile));
+export function announceDamage({ profile, ipc, desktop, control, log }: Platform, workspaces: Workspaces): void {
+  const notices = createStore<DamageNotice[]>(() => []);
   function refresh(): void {
     const [before, now] = [notices.getState(), listDamage(profile)];
     if (!isEqual(before, now)) notices.setState(now, true);
@@ -23,7 +26,9 @@ export function announceDamage({ profile, ipc, desktop, control, log }: Platform
   }
   const isListed = (folder: string): boolean => notices.getState().some((notice) => notice.folder === folder);
 
+  refresh();
   damageEvents.on('setAside', debounce(refresh, GATHER_MS));
+  workspaces.each((workspace) => onErase(workspace, () => eraseSetAside(workspace.folder)));
   ipc.publish('damage', notices);
   ipc.handle('damage.show', (folder) => void (isListed(folder) && desktop.showInFileManager(folder)));
   ipc.handle('damage.dismiss', (aside) => {

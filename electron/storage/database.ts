@@ -5,7 +5,7 @@ import { attempt, memoize } from 'es-toolkit';
 import type { z } from 'zod';
 import { clearSuspicion, findDamage, isDamage, isDueForThoroughCheck, markSuspect } from './integrity.ts';
 import { removeDatabase, replaceDatabase, salvageRows, storedVersion } from './salvage.ts';
-import { copyAside, eraseSetAside, setRecordAside, writeReport } from './set-aside.ts';
+import { copyAside, setRecordAside, writeReport } from './set-aside.ts';
 
 /** A backup or a check in another process holds a lock for a moment as it opens the file. */
 const BUSY_MS = 2000;
@@ -35,7 +35,7 @@ export interface Database {
   exec(sql: string): void;
   /** Commits all of `work` or none of it. Calls may nest, and then the outermost one's weight holds. */
   transaction<Value>(work: () => Value, weight?: Weight): Value;
-  /** Deleted rows stay readable in free pages, the log and damaged copies until this is called. */
+  /** Deleted rows stay readable in free pages and in the log until this is called. */
   eraseDeleted(): void;
   isInTransaction(): boolean;
   isOpen(): boolean;
@@ -183,7 +183,6 @@ export function openDatabase(file: string, migrations: readonly string[], { repa
       ),
     eraseDeleted() {
       exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
-      eraseSetAside(file);
     },
     isInTransaction: () => connection.isTransaction,
     isOpen: () => !isClosed,

@@ -10,7 +10,7 @@ const COPY = 'copy-';
 const REPORT = 'report.json';
 const reportSchema = z.object({ version: z.literal(1), outcome: z.string(), isDismissed: z.boolean() });
 
-/** Says `setAside` when this process has set something aside. */
+/** Says `setAside` when what is set aside has changed. */
 export const damageEvents = new EventEmitter<{ setAside: [] }>();
 
 /** Each store keeps what was damaged beside itself, in `damaged/<its name>/<one folder for each time>`. */
@@ -60,7 +60,8 @@ export function reportsOf(file: string): { folder: string; outcome: string }[] {
   });
 }
 
-export function eraseSetAside(file: string): void {
-  rmSync(asideFolderOf(file), { recursive: true, force: true });
+/** For every store in `folder`. */
+export function eraseSetAside(folder: string): void {
+  rmSync(join(folder, 'damaged'), { recursive: true, force: true });
   damageEvents.emit('setAside');
 }

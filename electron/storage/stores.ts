@@ -18,6 +18,8 @@ const KNOWN: Record<string, { name: string; records?: string[]; advice?: string 
   },
   'errands.db': { name: 'The errand journal', records: ['runs.record'], advice: 'No errand will run again.' },
   'inbox.sqlite': { name: 'The saved inbox', records: ['messages.message'] },
+  'lost.sqlite': { name: 'The list of items that the server lost', records: ['lost.item'] },
+  'drafts.sqlite': { name: 'The store of drafts' },
   'cache.sqlite': { name: 'The list of cached files' },
   'worklyn.sqlite': { name: 'The local workspace’s database', records: ['atoms.body'] },
   'irene.sqlite': { name: 'The local Irene’s database', records: ['records.json'] },
@@ -52,7 +54,10 @@ export function unreadableRecords(file: string): string[] {
       const [table = '', column = ''] = place.split('.');
       if (!connection.prepare('SELECT 1 FROM pragma_table_info(?) WHERE name = ?').get(table, column)) return [];
       const sql = `SELECT CAST(${column} AS TEXT) AS text FROM ${table} WHERE NOT json_valid(${column})`;
-      return connection.prepare(sql).all().map(({ text }) => String(text));
+      return connection
+        .prepare(sql)
+        .all()
+        .map(({ text }) => String(text));
     }),
   );
 }
@@ -74,8 +79,10 @@ export interface StoreCheck {
 
 /** Reads every store whole, which takes long: call it outside the main process. */
 export function checkStores(profile: string): StoreCheck[] {
-  return find(profile, '*.{sqlite,db,json}').filter(existsSync).map((file) => {
-    const [thrown, damage] = attempt(() => checkStore(file));
-    return { file, name: nameOf(file), problem: thrown ? messageOf(thrown) : (damage ?? undefined) };
-  });
+  return find(profile, '*.{sqlite,db,json}')
+    .filter(existsSync)
+    .map((file) => {
+      const [thrown, damage] = attempt(() => checkStore(file));
+      return { file, name: nameOf(file), problem: thrown ? messageOf(thrown) : (damage ?? undefined) };
+    });
 }

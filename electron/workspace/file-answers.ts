@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { StoreApi } from 'zustand/vanilla';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { wholeText } from '#shared/errands/run-text.ts';
@@ -20,6 +20,10 @@ interface Parts {
   outbox: Pick<OutboxApi, 'queueOnce'>;
 }
 
+/** If a damaged outbox has forgotten the key, the answer is written over itself and not filed twice. */
+const idFor = (key: string): string =>
+  hash('sha256', key).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
+
 /**
  * Files each answer as a message under the atom that was handed over. Every answer is offered again at each start and
  * sign-in, and the outbox takes its key once, so a crash between the two can neither lose it nor double it.
@@ -31,7 +35,7 @@ export function fileAnswers({ workspaces, agents, errands, irene, outbox }: Part
     answer: { parent: string; content: string; agent: string; created?: string },
   ): boolean {
     const { agent, created = new Date().toISOString(), ...fields } = answer;
-    const patch = { id: randomUUID(), type: 'message', set: { ...fields, created, 'metadata.agent': agent } };
+    const patch = { id: idFor(key), type: 'message', set: { ...fields, created, 'metadata.agent': agent } };
     return outbox.queueOnce(workspaceId, key, [{ patch, isNew: true }]).ok;
   }
 

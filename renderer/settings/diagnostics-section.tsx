@@ -20,7 +20,11 @@ export function DiagnosticsSection(): ReactNode {
     </>
   );
   return (
-    <Section title="Diagnostics" hint="Checks the server, clock, streams, agents, keyring and disk." actions={actions}>
+    <Section
+      title="Diagnostics"
+      hint="Checks the server, clock, streams, agents, keyring, disk and stored data."
+      actions={actions}
+    >
       {diagnose.failed && <Notice tone="danger">{diagnose.failed.error}</Notice>}
       {checks && (
         <Card>

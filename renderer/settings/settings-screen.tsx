@@ -6,6 +6,7 @@ import { Select, Switch } from '#renderer/ui/fields.tsx';
 import { Card, Grow, Muted, Page, Row, Section } from '#renderer/ui/layout.tsx';
 import type { Preferences } from '#shared/ipc/app.ts';
 import { call } from '#shared/ipc/client.ts';
+import { BackupsSection } from './backups-section.tsx';
 import { DiagnosticsSection } from './diagnostics-section.tsx';
 import { WorkspacesSection } from './workspaces-section.tsx';
 
@@ -50,6 +51,7 @@ export default function SettingsScreen(): ReactNode {
         </Card>
       </Section>
       <Parts of={(feature) => feature.Settings} />
+      <BackupsSection />
       <DiagnosticsSection />
       <Section title="About">
         <Card>

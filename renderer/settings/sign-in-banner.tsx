@@ -5,6 +5,7 @@ import { Notice } from '#renderer/ui/states.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
 import { call } from '#shared/ipc/client.ts';
 import { showAccountDialog } from './account-dialog-store.ts';
+import { DamageNotices } from './damage-notices.tsx';
 import styles from './settings.module.css';
 
 const REASONS = {
@@ -18,11 +19,12 @@ async function unlock(id: string): Promise<void> {
     toast('The keyring is still locked. Unlock it, or sign in again.', { error: true });
 }
 
-/** For every account that has lost its sign-in, on screen or not. */
+/** For every account that has lost its sign-in, on screen or not, and for damaged data. */
 export function SignInBanner(): ReactNode {
   const { all, connecting } = useMain('workspaces');
   return (
     <div className={styles.banners}>
+      <DamageNotices />
       {connecting?.error && (
         <Notice tone="warning">
           {connecting.url}: {connecting.error}

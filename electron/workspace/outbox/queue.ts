@@ -1,8 +1,19 @@
+import { z } from 'zod';
 import type { Unsubscribe } from '../../services.ts';
 import type { Database, JsonColumn } from '../../storage/database.ts';
 import { type EditItem, type Item, isTransfer, isUnsent } from './item.ts';
 
-const ITEMS: JsonColumn<Item> = { table: 'items', column: 'item' };
+const queued = z.looseObject({ key: z.string(), seq: z.number() });
+/** Only what the queue itself relies on: the server judges the rest. */
+const outline = z.discriminatedUnion('kind', [
+  queued.extend({ kind: z.literal('edit'), opId: z.string(), patch: z.looseObject({ id: z.string() }) }),
+  queued.extend({ kind: z.literal('message'), message: z.looseObject({ attachments: z.array(z.unknown()) }) }),
+]);
+const ITEMS: JsonColumn<Item> = {
+  table: 'items',
+  column: 'item',
+  schema: z.custom<Item>((item) => outline.safeParse(item).success),
+};
 
 export interface QueueChange {
   put: Item[];

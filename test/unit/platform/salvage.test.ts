@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { range } from 'es-toolkit';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Database, openDatabase } from '#electron/storage/database.ts';
 import { findDamage } from '#electron/storage/integrity.ts';
-import { reportsOf } from '#electron/storage/set-aside.ts';
+import { eraseSetAside, reportsOf } from '#electron/storage/set-aside.ts';
 import { checkStores, listDamage } from '#electron/storage/stores.ts';
 import { DAMAGE, destroyPageWith } from '../../support/damage.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
@@ -16,7 +16,8 @@ const SCHEMA = [
 const ROWS = 500;
 const ROWS_IN_A_PAGE = 20;
 const itemOf = (seq: number) => ({ seq, text: `<${seq}>`.padEnd(200, '.') });
-const itemsIn = (database: Database) => database.json<{ seq: number }>({ table: 'items', column: 'item' }, 'ORDER BY seq');
+const itemsIn = (database: Database) =>
+  database.json<{ seq: number }>({ table: 'items', column: 'item' }, 'ORDER BY seq');
 
 function filledStore({ isLarge = false } = {}) {
   const profile = scratchFolder();
@@ -55,7 +56,7 @@ test.each([
   expect(readFileSync(copy).equals(damaged)).toBe(true);
   expect((statSync(copy).mode | statSync(file).mode) & 0o077).toBe(0);
 
-  database.eraseDeleted();
+  eraseSetAside(dirname(file));
   expect(listDamage(profile)).toEqual([]);
 });
 

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { openDatabase } from '#electron/storage/database.ts';
 import { openJsonFile, UnreadableFileError } from '#electron/storage/json-file.ts';
+import { reportsOf } from '#electron/storage/set-aside.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 
 const format = { version: 1, schema: z.object({ name: z.string() }), initial: { name: 'default' } };
@@ -23,6 +24,23 @@ test.each(['', '{"name": "mi', '{"version":1,"name":7}', '{"version":2,"name":"m
     expect(readFileSync(file, 'utf8')).toBe(text);
   },
 );
+
+test.each([
+  ['{"version":1,"notes":["kept",7]}', ['kept']],
+  ['{"version":1,"notes":["ke', []],
+])('the journal %s is set aside, and its readable entries are kept', (text, notes) => {
+  const file = join(scratchFolder(), 'journal.json');
+  const journal = {
+    version: 1,
+    schema: z.object({ notes: z.array(z.string()) }),
+    initial: { notes: [] },
+    salvages: true,
+  };
+  writeFileSync(file, text);
+  expect(openJsonFile(file, journal).getState()).toEqual({ notes });
+  expect(openJsonFile(file, journal).getState()).toEqual({ notes });
+  expect(reportsOf(file).map(({ folder }) => readFileSync(join(folder, 'journal.json'), 'utf8'))).toEqual([text]);
+});
 
 test('a database is migrated with its rows, and refused by an older release', () => {
   const file = join(scratchFolder(), 'data.sqlite');
