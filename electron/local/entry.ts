@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { failure, messageOf, success } from '#shared/result.ts';
-import { remoteAgents } from './agent-bridge.ts';
 import { isDamage, markSuspect } from '../storage/integrity.ts';
 import { damageEvents } from '../storage/set-aside.ts';
 import { checkStores } from '../storage/stores.ts';
+import { remoteAgents } from './agent-bridge.ts';
 import { backUp, listBackups, placesIn, rotate } from './backups/back-up.ts';
 import { WORKLYN_DATABASE } from './backups/layout.ts';
 import { prepare } from './backups/recover.ts';

@@ -144,18 +144,19 @@ export function createLocalHost({
   async function start(sample: boolean): Promise<LocalAddress> {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const token = readOrMakeToken(tokenFile);
-    const { current, url, port, hasSample } = await exclusively(async () => {
+    const { current, wasRecovered, url, port, hasSample } = await exclusively(async () => {
       const current = connectChild(forkLocalServer(), log);
       child = current;
-      await current.ask('prepare', { profile, isCreated: identity.getState().isCreated });
-      return { current, ...(await current.ask('start', { folder, userId, token, preferredPort })) };
+      const prepared = await current.ask('prepare', { profile, isCreated: identity.getState().isCreated });
+      return { current, ...prepared, ...(await current.ask('start', { folder, userId, token, preferredPort })) };
     });
     const isNew = !identity.getState().isCreated;
-    if (isNew && sample) await current.ask('setSample', true);
+    const addsSample = isNew && sample && !wasRecovered;
+    if (addsSample) await current.ask('setSample', true);
     if (isNew) identity.update({ isCreated: true });
     preferredPort = port;
     const address = { url, token, appId: APP_ID, tokenFile };
-    store.setState({ address, hasSample: hasSample || (isNew && sample) });
+    store.setState({ address, hasSample: hasSample || addsSample });
     void restartAfterExit(current);
     void startIreneSoon();
     return address;

@@ -11,7 +11,7 @@ export interface StartOptions {
 
 /** What the main process can ask of the utility process, with each answer. */
 export interface Commands {
-  prepare(options: { profile: string; isCreated: boolean }): Promise<void>;
+  prepare(options: { profile: string; isCreated: boolean }): Promise<{ wasRecovered: boolean }>;
   start(options: StartOptions): Promise<{ url: string; port: number; hasSample: boolean }>;
   startIrene(options: Omit<StartOptions, 'userId'>): Promise<{ url: string; port: number }>;
   setSample(isWanted: boolean): Promise<void>;

@@ -19,6 +19,7 @@ const KNOWN: Record<string, { name: string; records?: string[]; advice?: string 
   'errands.db': { name: 'The errand journal', records: ['runs.record'], advice: 'No errand will run again.' },
   'inbox.sqlite': { name: 'The saved inbox', records: ['messages.message'] },
   'lost.sqlite': { name: 'The list of items that the server lost', records: ['lost.item'] },
+  'deleted.sqlite': { name: 'The list of recently deleted items' },
   'drafts.sqlite': { name: 'The store of drafts' },
   'cache.sqlite': { name: 'The list of cached files' },
   'worklyn.sqlite': { name: 'The local workspace’s database', records: ['atoms.body'] },
@@ -66,7 +67,8 @@ function checkStore(file: string): string | undefined {
   if (file.endsWith('.json')) return void JSON.parse(new TextDecoder().decode(readFileSync(file)));
   const damage = findDamage(file, true);
   const records = damage ? [] : unreadableRecords(file);
-  if (damage || records.length > 0) markSuspect(file);
+  // Only the local workspace has somewhere to get a record back from.
+  if (damage || (records.length > 0 && basename(file) === 'worklyn.sqlite')) markSuspect(file);
   for (const text of records) setRecordAside(file, text);
   return damage;
 }

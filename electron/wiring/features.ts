@@ -1,9 +1,11 @@
 import type { Agents } from '../agents/agents.ts';
+import { startBackups } from '../connections/backups.ts';
 import type { Connections } from '../connections/start.ts';
 import type { Errands } from '../errands/start.ts';
 import { connectIrene } from '../irene/connect.ts';
 import { startIrene } from '../irene/start.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import { addStoreChecks, announceDamage } from '../platform/damage-notices.ts';
 import { addBasicChecks } from '../platform/diagnostics.ts';
 import type { Platform } from '../services.ts';
 import { serveDrafts } from '../workspace/drafts/serve.ts';
@@ -30,10 +32,14 @@ export function ireneAgentsOf(
 
 /** Everything but errands, which start first. */
 export function startFeatures({ platform, connections, agents, errands }: Started, options: LaunchOptions): void {
-  const { workspaces } = connections;
+  const { workspaces, localHost } = connections;
   addBasicChecks(platform, workspaces);
+  addStoreChecks(platform, localHost);
+  announceDamage(platform, workspaces);
+  startBackups(platform, localHost);
   const outbox = startOutbox({ platform, workspaces });
   const lost = serveLostItems({ ipc: platform.ipc, workspaces, outbox });
+  lost.onKept((id) => id === localHost.id && localHost.finishRecovery(() => lost.sendAgain(id).ok));
   startReplica({ platform, workspaces, lost });
   const irene = startIrene(platform, ireneAgentsOf(platform, connections, options));
   fileAnswers({ workspaces, agents, errands, irene, outbox });

@@ -2,6 +2,7 @@ import { startConnections } from '../connections/start.ts';
 import { agentChecks } from '../errands/checks.ts';
 import type { LaunchOptions } from '../launch-options.ts';
 import type { Command } from '../platform/command-line/socket.ts';
+import { addStoreChecks } from '../platform/damage-notices.ts';
 import { addBasicChecks } from '../platform/diagnostics.ts';
 import type { Shell } from '../platform/shell.ts';
 import { startOutboxForExport } from '../workspace/outbox/export.ts';
@@ -28,6 +29,7 @@ export function startForCommand(platform: Shell, options: LaunchOptions, command
     return;
   }
   addBasicChecks(platform, workspaces);
+  addStoreChecks(platform, connections.localHost);
   ireneAgentsOf(platform, connections, options);
   platform.control.addChecks(async () => {
     const agents = agentsOf(platform);

@@ -7,6 +7,7 @@ import { type IreneEvents, type IreneStates, ireneMethods } from './irene.ts';
 import { type LostStates, lostMethods } from './lost.ts';
 import { type OutboxEvents, type OutboxStates, outboxMethods } from './outbox.ts';
 import { type ReplicaEvents, type ReplicaStates, replicaMethods } from './replica.ts';
+import { type StorageStates, storageMethods } from './storage.ts';
 import { type WorkspacesStates, workspacesMethods } from './workspaces.ts';
 
 /** All that the renderer can ask of the main process. Each input is checked against its schema. */
@@ -20,6 +21,7 @@ export const methods = {
   ...outboxMethods,
   ...homeMethods,
   ...draftsMethods,
+  ...storageMethods,
 };
 
 /** What the main process tells the renderer, as it happens. */
@@ -31,6 +33,7 @@ export type States = AppStates &
   ErrandsStates &
   ReplicaStates &
   LostStates &
+  StorageStates &
   IreneStates &
   OutboxStates;
 

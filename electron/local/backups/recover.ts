@@ -57,10 +57,15 @@ async function recover(places: Places, path: string, migrations: readonly string
 export const FORGET_ALLOWED_TOOLS = 'DELETE FROM allowedTools';
 
 /** Comes before the servers open their databases: recovers one that is lost, and backs up before a migration. */
-export async function prepare(places: Places, isCreated: boolean, formats = MIGRATIONS): Promise<void> {
+export async function prepare(
+  places: Places,
+  isCreated: boolean,
+  formats = MIGRATIONS,
+): Promise<{ wasRecovered: boolean }> {
   const wasBackedUp = (path: string): boolean =>
     places.archive.list().some(({ files }) => files.some((file) => file.path === path));
   let isMigrationDue = false;
+  let wasRecovered = false;
   for (const [path, migrations] of Object.entries(formats)) {
     const file = join(places.folder, path);
     if (!existsSync(file) && !(isCreated && path === WORKLYN_DATABASE) && !wasBackedUp(path)) continue;
@@ -71,7 +76,9 @@ export async function prepare(places: Places, isCreated: boolean, formats = MIGR
     const fault = findFault(file);
     if (fault) await recover(places, path, migrations, fault);
     else if (version < migrations.length) isMigrationDue = true;
+    wasRecovered ||= Boolean(fault);
     clearSuspicion(file);
   }
   if (isMigrationDue) await backUp(places, 'migration').finally(() => rotate(places));
+  return { wasRecovered };
 }
