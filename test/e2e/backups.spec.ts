@@ -15,7 +15,7 @@ async function scriptFor(app) {
     ).json();
   }
   return {
-    read: async (id) => (await send(`/atoms/${id}`)).atom,
+    read: (id) => send(`/atoms/${id}`),
     write: (id, set, type = 'note') => send('/sync', { patches: [{ opId: crypto.randomUUID(), id, type, set }] }),
   };
 }
