@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeFileSync } from 'atomically';
@@ -13,7 +13,7 @@ import type { Platform } from '../services.ts';
 import { isSuspect } from '../storage/integrity.ts';
 import { openJsonFile } from '../storage/json-file.ts';
 import type { StoreCheck } from '../storage/stores.ts';
-import { DATABASES, LOCAL_FOLDER, PUT_BACK_MARK } from './backups/layout.ts';
+import { DATABASES, LOCAL_FOLDER } from './backups/layout.ts';
 import { type Child, connectChild } from './child.ts';
 import { newToken } from './http/guard.ts';
 
@@ -60,8 +60,6 @@ export interface LocalHost {
   restore(backupId: string): Promise<void>;
   /** Every store in the profile, whether or not this workspace is in use. */
   checkStores(): Promise<StoreCheck[]>;
-  /** Calls `putBack` if the database was recovered, until that has once given true. */
-  finishRecovery(putBack: () => boolean): void;
   /** For good: it is the app that is closing. */
   close(): Promise<void>;
 }
@@ -242,10 +240,6 @@ export function createLocalHost({
       await open();
     },
     checkStores: () => chore((helper) => helper.ask('checkStores', profile)),
-    finishRecovery(putBack) {
-      const mark = join(folder, PUT_BACK_MARK);
-      if (existsSync(mark) && putBack()) rmSync(mark);
-    },
     async close() {
       closing.abort();
       // A restore is left to finish, since the servers are stopped and it must not end half done.

@@ -5,6 +5,7 @@ import type { Errands } from '../errands/start.ts';
 import { connectIrene } from '../irene/connect.ts';
 import { startIrene } from '../irene/start.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import { putBackAfterRecovery } from '../local/backups/put-back.ts';
 import { addStoreChecks, announceDamage } from '../platform/damage-notices.ts';
 import { addBasicChecks } from '../platform/diagnostics.ts';
 import type { Platform } from '../services.ts';
@@ -39,7 +40,12 @@ export function startFeatures({ platform, connections, agents, errands }: Starte
   startBackups(platform, localHost);
   const outbox = startOutbox({ platform, workspaces });
   const lost = serveLostItems({ ipc: platform.ipc, workspaces, outbox });
-  lost.onKept((id) => id === localHost.id && localHost.finishRecovery(() => lost.sendAgain(id).ok));
+  putBackAfterRecovery(
+    platform.profile,
+    localHost.id,
+    lost,
+    () => localHost.isCreated && lost.sendAgain(localHost.id).ok,
+  );
   startReplica({ platform, workspaces, lost });
   const irene = startIrene(platform, ireneAgentsOf(platform, connections, options));
   fileAnswers({ workspaces, agents, errands, irene, outbox });

@@ -1,6 +1,7 @@
 import { startConnections } from '../connections/start.ts';
 import { agentChecks } from '../errands/checks.ts';
 import type { LaunchOptions } from '../launch-options.ts';
+import { putBackAfterRecovery } from '../local/backups/put-back.ts';
 import type { Command } from '../platform/command-line/socket.ts';
 import { addStoreChecks } from '../platform/damage-notices.ts';
 import { addBasicChecks } from '../platform/diagnostics.ts';
@@ -24,7 +25,9 @@ export function startForCommand(platform: Shell, options: LaunchOptions, command
   const { workspaces } = connections;
   if (command.name === 'export') {
     startOutboxForExport({ platform, workspaces });
-    startReplica({ platform, workspaces, lost: serveLostItems({ ipc: platform.ipc, workspaces }) });
+    const lost = serveLostItems({ ipc: platform.ipc, workspaces });
+    putBackAfterRecovery(platform.profile, connections.localHost.id, lost);
+    startReplica({ platform, workspaces, lost });
     platform.openReplicaOnly();
     return;
   }

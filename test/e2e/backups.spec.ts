@@ -15,6 +15,7 @@ async function scriptFor(app) {
     ).json();
   }
   return {
+    ownIds: async () => (await send('/atoms')).atoms.map(({ id }) => id).sort(),
     read: (id) => send(`/atoms/${id}`),
     write: (id, set, type = 'note') => send('/sync', { patches: [{ opId: crypto.randomUUID(), id, type, set }] }),
   };
@@ -64,16 +65,20 @@ for (const hasBackup of [true, false]) {
     await before.write('later', { name: 'Made later' });
     await first.go('/list/notes');
     await expect(first.page.getByRole('main')).toContainText('Made later');
-    const { atoms } = (await first.status()).replica;
+    const ids = await before.ownIds();
     await first.quit();
     rmSync(join(machine.profile, 'local', 'worklyn.sqlite'));
-    if (!hasBackup) rmSync(join(machine.profile, 'backups'), { recursive: true, force: true });
+    if (!hasBackup) {
+      rmSync(join(machine.profile, 'backups'), { recursive: true, force: true });
+      const exported = await runCommand(machine, { args: ['--export', join(machine.folder, 'all.jsonl')] });
+      expect(exported).toMatchObject({ code: 1, stderr: expect.stringContaining('not complete') });
+    }
 
     const app = await launch();
     await expect(app.page.getByText(/database could not be used \(the file is missing\)/)).toBeVisible();
-    const { read } = await scriptFor(app);
-    await expect.poll(() => read('later')).toMatchObject({ name: 'Made later' });
-    await expect.poll(app.status).toMatchObject({ replica: { state: 'live', atoms }, unsent: 0 });
+    const { read, ownIds } = await scriptFor(app);
+    await expect.poll(ownIds).toEqual(ids);
+    await expect.poll(app.status).toMatchObject({ replica: { state: 'live' }, unsent: 0 });
     expect(await read('plan')).toMatchObject({ content: 'Late text' });
     expect(await read('key')).toMatchObject({ name: 'Renamed key', ...(hasBackup && { content: 'hunter2' }) });
   });

@@ -177,14 +177,12 @@ test.each([
     await before.host.close();
     damage(before.database);
 
-    const { host, profile, database, texts, download } = workspaceIn(before.profile);
+    const { profile, database, texts, download } = workspaceIn(before.profile);
     expect((await texts()).plan).toBe(text);
     expect(await download('quote')).toBe('ten reams');
     expect(inDatabase(database, 'SELECT status FROM runs')).toEqual([{ status: 'interrupted' }]);
     expect(listDamage(profile)).toMatchObject([{ text: expect.stringContaining('rebuilt from the backup of') }]);
-    let calls = 0;
-    for (const isQueued of [false, true, true]) host.finishRecovery(() => ++calls > 0 && isQueued);
-    expect(calls).toBe(2);
+    expect(existsSync(join(profile, 'local/put-back'))).toBe(true);
   },
   60_000,
 );
