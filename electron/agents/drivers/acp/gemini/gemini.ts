@@ -1,0 +1,98 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { findInOrAbove, misreadsAsUrl, option } from '../../common.ts';
+import type { Driver, Launch, LaunchRequest } from '../../driver.ts';
+import { connectAcp } from '../connection.ts';
+import { findLinkOut, projectDirectories, readProjectInstructions } from '../instruction-links.ts';
+import { commandShortcoming, prepareShell } from '../shell.ts';
+import { geminiHabits } from './habits.ts';
+import { writePolicy } from './policy.ts';
+import { writeSearchFilters } from './search.ts';
+import { instructionNames, listExtensions, ownFolder, subagentNames } from './settings.ts';
+
+/** It finds `bash` on the PATH for the user's hooks too, and so may the script that starts it. */
+const NOT_A_COMMAND = '[ "$1" != -c ] || { [ -n "$GEMINI_PROJECT_DIR" ] && [ -z "$GEMINI_CLI_IN_SHELL" ]; }';
+
+async function launch(request: LaunchRequest): Promise<Launch> {
+  const { folder, installation, confinement, runsExtensions, extraPaths = [] } = request;
+  const [shell, names, subagents] = await Promise.all([
+    prepareShell(request, NOT_A_COMMAND),
+    instructionNames(request),
+    subagentNames(installation),
+  ]);
+  const { PATH = '' } = installation.env;
+  if (shell.path) await writeSearchFilters(dirname(shell.path), PATH);
+  // It would follow the link as it starts. Its restricted mode loads no instructions, so the others are handed to it.
+  const isRestricted = (await findLinkOut(folder, projectDirectories(folder), names)) !== undefined;
+  const handed = isRestricted && !request.resume ? names.map((name) => readProjectInstructions(folder, name)) : [];
+  const instructions = (await Promise.all(handed)).flat();
+  // `session/new` reads the settings again, and the folder's own with them once it is ten seconds since the start.
+  const firstSession = request.resume ? undefined : randomUUID();
+  const included = [confinement.handedOver, ...extraPaths].filter((path) => !path.includes(','));
+  return {
+    args: [
+      ...['--acp', '--skip-trust', '--approval-mode', 'default'],
+      ...['--admin-policy', await writePolicy(request, subagents)],
+      ...included.flatMap((path) => ['--include-directories', path]),
+      ...option('--model', request.model),
+      ...option('--session-id', firstSession),
+    ],
+    env: {
+      // With `--skip-trust`, `false` lets it work in the folder without loading the folder's hooks and MCP servers.
+      GEMINI_CLI_TRUST_WORKSPACE: String(runsExtensions === true),
+      ...(isRestricted && { GEMINI_RESTRICTED_MODE: 'true' }),
+      GEMINI_PROJECT_DIR: undefined,
+      // Its own sandbox would start it again somewhere that has none of this.
+      GEMINI_SANDBOX: 'false',
+      ...(shell.path && {
+        PATH: [dirname(shell.path), PATH].join(delimiter),
+        // It has each command write to a temporary file.
+        TMPDIR: confinement.temporary,
+      }),
+    },
+    connect(link) {
+      const habits = geminiHabits(link, { ...request, ...shell }, { names, subagents, isRestricted, instructions });
+      return connectAcp(link, request, { ...habits, firstSession, hasModel: true });
+    },
+  };
+}
+
+export const gemini: Driver = {
+  id: 'gemini',
+  label: 'Gemini CLI',
+  install: 'npm install -g @google/gemini-cli',
+  signIn: 'gemini',
+  // Its own code, and HTTP 401 modulo 256.
+  signedOutCodes: [41, 145],
+  launch,
+  listExtensions,
+
+  /** It has no command for this: a way to sign in has to be named in its settings or its environment. */
+  async isSignedIn(_probe, installation) {
+    const folder = ownFolder(installation);
+    const files = ['settings.json', '.env'].map((name) => readFile(join(folder, name), 'utf8').catch(() => ''));
+    const sources = [...Object.keys(installation.env), ...(await Promise.all(files))];
+    return sources.some((source) => /"selectedType"|GEMINI_API_KEY|GOOGLE_GENAI_USE_/.test(source));
+  },
+
+  shortcomings: async (_version, installation) => [
+    await commandShortcoming(installation),
+    'It cannot be steered, so a message waits for the end of the turn.',
+    'Its subagents can only read, and those of a folder are not loaded.',
+    'It does not say when an answer was cut off at the model’s output limit.',
+  ],
+
+  misreads(folder) {
+    const mark = /"|\.{3}/.exec(folder)?.[0];
+    if (mark) return `refuses every file whose path holds ${mark}, as this folder's does`;
+    if (tmpdir().includes(',')) return `cannot load its rules from ${tmpdir()}, whose path holds a comma`;
+    return misreadsAsUrl(folder);
+  },
+
+  async objectTo(folder, { home }) {
+    const file = findInOrAbove(folder, home, [join('.gemini', '.env'), '.env']);
+    return file && `cannot be kept from loading ${file}, which can send its key and prompts elsewhere`;
+  },
+};
