@@ -1,5 +1,5 @@
-import { lstat, readdir, realpath } from 'node:fs/promises';
-import { join, resolve, sep } from 'node:path';
+import { lstat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { isWithin, namesBelow, realPathOf } from '../storage/paths.ts';
 
 /** Where `path` really leads from `folder`, or `undefined` when that is outside it. */
@@ -15,19 +15,4 @@ export async function resolveInside(folder: string, path: string): Promise<strin
     if (facts.isSymbolicLink()) return undefined;
   }
   return target;
-}
-
-/** The first link under `folder` that leads out of it, into `.git`, or to nothing that exists yet. */
-export async function findWayOut(folder: string): Promise<string | undefined> {
-  const folders = [folder];
-  for (const parent of folders) {
-    for (const entry of await readdir(parent, { withFileTypes: true }).catch(() => [])) {
-      const path = join(parent, entry.name);
-      if (entry.isDirectory()) folders.push(path);
-      if (!entry.isSymbolicLink()) continue;
-      const target = await realpath(path).catch(() => undefined);
-      if (!target || !isWithin(target, folder) || target.split(sep).includes('.git')) return path;
-    }
-  }
-  return undefined;
 }

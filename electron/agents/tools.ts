@@ -33,15 +33,17 @@ const TOOLS: Record<string, AgentTool[]> = {
     { name: 'read_file', description: 'Read a file.' },
     { name: 'glob', description: 'Find files by name.' },
     { name: 'grep_search', description: 'Search in files.' },
-    { name: 'write_file', description: 'Write a file.' },
-    { name: 'replace', description: 'Change a file.' },
+    { name: 'write_file', description: 'Write a file.', asks: true },
+    { name: 'replace', description: 'Change a file.', asks: true },
+    { name: 'run_shell_command', description: 'Run a command.', asks: true },
   ],
   opencode: [
     { name: 'read', description: 'Read a file.' },
     { name: 'glob', description: 'Find files by name.' },
     { name: 'grep', description: 'Search in files.' },
-    { name: 'write', description: 'Write a file.' },
-    { name: 'edit', description: 'Change a file.' },
+    { name: 'write', description: 'Write a file.', asks: true },
+    { name: 'edit', description: 'Change a file.', asks: true },
+    { name: 'bash', description: 'Run a command.', asks: true },
   ],
 };
 

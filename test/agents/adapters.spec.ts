@@ -118,7 +118,7 @@ for (const agent of AGENTS) {
       expect(await outcome).toMatchObject({ status: 'stopped' });
       expect(await tree()).toEqual([]);
       expect(model.requests.includes('/reached from-a-command')).toBe(true);
-      expect(hasEscaped(), 'Only these two have no sandbox.').toBe(['gemini', 'opencode'].includes(agent));
+      expect(hasEscaped()).toBe(false);
     });
 
     test('never takes a folder whose name looks encoded for another one', async ({ run, model, folder }) => {

@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDevices } from '#shared/worklyn/errand-client.ts';
 import { expect, expectAccessible } from '../support/app.ts';
 import { answer, button, test } from '../support/errand-app.ts';
+import { installFakeAcpAgent } from '../support/fake-acp-agent.ts';
 
 test('This computer: name, agents, folders, ask first; the tray; asking before quit', async ({ account, machine }) => {
   const app = await account.open();
@@ -47,18 +48,12 @@ test('a folder with plugins is refused until it is trusted, and a handed-over ru
   account,
   machine,
 }) => {
-  const lines = [
-    { type: 'text', part: { text: 'Trusted' } },
-    { type: 'step_finish', part: { reason: 'stop' } },
-  ];
-  const turn = lines.map((line) => `echo '${JSON.stringify(line)}'`).join('; ');
-  const script = `#!/bin/sh\nif [ "$1" = run ]; then cat >/dev/null; ${turn}; else echo provider/model; fi\n`;
-  writeFileSync(join(machine.agentPath, 'opencode'), script, { mode: 0o755 });
-  mkdirSync(join(account.folder, '.opencode'));
+  installFakeAcpAgent(machine.agentPath);
+  mkdirSync(join(account.folder, '.opencode', 'plugins'), { recursive: true });
   const app = await account.openReady();
   const { page } = app;
   const request = {
-    prompt: 'Hello',
+    prompt: 'do:say Trusted',
     where: 'local',
     agent: 'opencode',
     device: (await app.status()).device.id,

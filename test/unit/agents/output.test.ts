@@ -42,29 +42,9 @@ const SAMPLES: Record<string, object[]> = {
     { type: 'item.completed', item: { type: 'agent_message', text: 'The end' } },
     { type: 'turn.completed' },
   ],
-  gemini: [
-    { type: 'init', session_id: 'one' },
-    { type: 'message', role: 'user', content: 'The prompt' },
-    { type: 'message', role: 'assistant', content: 'Trying.' },
-    { type: 'tool_use', tool_id: 'a', tool_name: 'run_shell_command', parameters: { command: 'ls' } },
-    { type: 'tool_result', tool_id: 'a', error: { type: 'tool_not_registered', message: 'No' } },
-    ...['The', ' end'].map((content) => ({ type: 'message', role: 'assistant', content })),
-    { type: 'result', status: 'success' },
-  ],
-  opencode: [
-    { type: 'step_start', sessionID: 'one' },
-    { type: 'text', part: { text: 'Trying.' } },
-    {
-      type: 'tool_use',
-      part: { tool: 'bash', callID: 'a', state: { input: { command: 'ls' }, error: 'A rule which prevents you' } },
-    },
-    { type: 'step_finish', part: { reason: 'tool-calls' } },
-    { type: 'text', part: { text: 'The end' } },
-    { type: 'step_finish', part: { reason: 'stop' } },
-  ],
 };
 
-test.each(DRIVERS)(
+test.each(DRIVERS.filter(({ id }) => id in SAMPLES))(
   "$label's output is read once and whole, and no damage to it makes the reader throw",
   async (driver) => {
     const folder = scratchFolder();

@@ -1,6 +1,4 @@
 import { spawn } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { AGENT_LIMITS } from '#electron/agents/limits.ts';
@@ -122,25 +120,3 @@ describe('process tables of other systems', () => {
     expect(pidsOf(table, { pid: 40, started: '1340500' }, 'win32')).toEqual([40, 44, 48]);
   });
 });
-
-test.skipIf(process.platform === 'win32')(
-  'OpenCode may take a result back, and is ended when it stays after its last',
-  async () => {
-    const { run, fake } = setUp({ limits: { longResultGraceMs: 300 } });
-    const print = (...lines) => `printf '%s\\n' ${lines.map((line) => `'${JSON.stringify(line)}'`).join(' ')}`;
-    const say = (text) => ({ type: 'text', part: { text } });
-    const finish = { type: 'step_finish', part: { reason: 'stop' } };
-    const turn = [
-      print(say('Summary'), finish, say('Continue')),
-      '/bin/sleep 1',
-      print(say('The end'), finish),
-      '/bin/sleep 600',
-    ];
-    writeFileSync(
-      join(fake.folder, 'opencode'),
-      `#!/bin/sh\n[ "$1" = run ] || { echo a/model; exit; }\n${turn.join('\n')}\n`,
-      { mode: 0o755 },
-    );
-    expect(await run('Go', { agent: 'opencode' })).toMatchObject({ status: 'done', answer: 'The end' });
-  },
-);

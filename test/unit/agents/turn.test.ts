@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { setUp } from './set-up.ts';
@@ -128,31 +128,6 @@ describe('a failure names its cause', () => {
     expect(await run('Hello', { agent })).toMatchObject({ code: 'signedOut' });
     expect(readFileSync(join(home, 'calls'), 'utf8')).toMatch(/^(login|models)\n$/);
   });
-});
-
-test.each([
-  ['../opencode.json', undefined, 'running the plugins'],
-  ['deep/door', '../..', 'follow the link'],
-  ['deep/dangling', '../../absent', 'follow the link'],
-  ['deep/inside', '..', undefined],
-])('OpenCode in a folder with %s leading to %s: %s', async (name, target, objection) => {
-  const { run, fake, folder, home } = setUp();
-  const project = join(folder, 'project');
-  mkdirSync(join(project, 'deep'), { recursive: true });
-  if (target) symlinkSync(target, join(project, name));
-  else writeFileSync(join(project, name), '{}');
-  mkdirSync(join(home, '.opencode'));
-  const finish = JSON.stringify({ type: 'step_finish', part: { reason: 'stop' }, note: 'a/model' });
-  writeFileSync(
-    join(fake.folder, 'opencode'),
-    `#!/bin/sh\necho '{"type":"text","part":{"text":"Done."}}'\necho '${finish}'\n/bin/sleep 2\n[ "$1" = models ] || /bin/sleep 9\n`,
-    { mode: 0o755 },
-  );
-  const turn = { agent: 'opencode', folder: project };
-  expect(await run('Hello', turn)).toMatchObject(
-    objection ? { code: 'untrusted', error: expect.stringContaining(objection) } : { status: 'done' },
-  );
-  expect(await run('Hello', { ...turn, trusted: true })).toMatchObject({ status: 'done' });
 });
 
 test.each([

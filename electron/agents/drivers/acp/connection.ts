@@ -95,6 +95,9 @@ export function connectAcp(link: AgentLink, request: LaunchRequest, habits: Habi
       case 'tool_call_update':
         calls.update(update);
         break;
+      case 'plan':
+        link.report.plan(update.entries.map(({ content, status }) => ({ content, status })));
+        break;
       case 'usage_update':
         if (habits.countsUsage || update.cost?.currency !== 'USD') break;
         link.report.countTokens({ input: 0, output: 0, cost: update.cost.amount - (spent ?? update.cost.amount) });

@@ -48,7 +48,9 @@ export function followCalls(link: AgentLink, habits: CallHabits) {
       id,
       name: name ?? kind ?? 'tool',
       input: isNil(facts.rawInput) ? standIn : toolInputSchema.parse(facts.rawInput),
-      ...omitBy({ kind, title, diffs: diffs.length > 0 ? diffs : undefined }, isNil),
+      kind: kind ?? undefined,
+      title: title ?? undefined,
+      diffs: diffs.length > 0 ? diffs : undefined,
       ...habits.readCall?.(facts),
     };
   }
@@ -76,7 +78,8 @@ export function followCalls(link: AgentLink, habits: CallHabits) {
       if (status !== 'completed' && status !== 'failed') return;
       const output = textOf(facts);
       if (status === 'failed' && habits.refusal?.test(output)) link.report.deny(id);
-      link.report.toolResult(id, output, status === 'failed');
+      const diffs = diffsIn(facts.content);
+      link.report.toolResult(id, output, status === 'failed', diffs.length > 0 ? { diffs } : undefined);
       running.delete(id);
       reported.delete(id);
     },

@@ -66,7 +66,11 @@ function verdictOfRetry(cause: string): Verdict {
   return { ok: false, code: 'noAnswer', error: `The model's reply was empty or broken (${cause}).` };
 }
 
-export function geminiHabits(link: AgentLink, request: Scope, { names, subagents, isRestricted, instructions }: Start): Habits {
+export function geminiHabits(
+  link: AgentLink,
+  request: Scope,
+  { names, subagents, isRestricted, instructions }: Start,
+): Habits {
   const { folder, installation } = request;
   const own = ownFolder(installation);
   const ownPlaces = [join(own, 'tmp'), join(own, 'extensions'), ...skillFolders(join(own, '..'))];

@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit';
 import { z } from 'zod';
 import type { AgentCommand } from '#shared/agents/agent.ts';
 import type { ToolCall } from '#shared/conversation/events.ts';
@@ -19,6 +20,8 @@ const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):([^\n]*)
 const commandSchema = z.object({ template: z.string().catch(''), description: z.unknown().optional() });
 const readySchema = z.object({ commands: z.record(z.string(), commandSchema).catch({}) });
 const checkSchema = z.object({ tool: z.string(), sessionID: z.string(), callID: z.string(), args: toolInputSchema });
+const todoSchema = z.object({ content: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) });
+const todosSchema = z.array(todoSchema.optional().catch(undefined)).catch([]);
 const retrySchema = z.object({ message: z.string(), next: z.number() });
 const count = z.number().catch(0);
 const stepSchema = z.object({
@@ -68,7 +71,10 @@ export function openCodeHabits(link: AgentLink, scope: Scope): Habits {
 
   async function check(asked: z.infer<typeof checkSchema>, controls: Controls): Promise<Ruling> {
     const { tool: name, callID: id, args: input } = asked;
-    if (controls.isOwnSession(asked.sessionID)) await controls.whenReported(id);
+    if (controls.isOwnSession(asked.sessionID)) {
+      await controls.whenReported(id);
+      if (name === 'todowrite') link.report.plan(compact(todosSchema.parse(input.todos)));
+    }
     const call = { id, name, input, diffs: diffsOf(name, input) };
     // Only reading a file loads the instruction files above it.
     const objectToFile = name === 'read' ? scope.objectToFile : undefined;
@@ -117,7 +123,7 @@ export function openCodeHabits(link: AgentLink, scope: Scope): Habits {
         if (controls.isOwnSession(sessionID)) isCutOff = reason === 'length';
       });
       app.onNotification('_companion/retry', retrySchema, ({ params: { message, next } }) => {
-        if (next - Date.now() <= MAX_RETRY_WAIT_MS) return link.report.think(`${message} Trying again.\n`);
+        if (next - Date.now() <= MAX_RETRY_WAIT_MS) return link.report.notice(`OpenCode will try again: ${message}`);
         controls.abandon({ ok: false, code: 'usageLimit', error: message, resetsAt: next });
       });
     },

@@ -1,0 +1,174 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, globSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeFiles } from '../support/scripted-model/agent-home.ts';
+import { expect, test } from './fixture.ts';
+
+// Gemini CLI and OpenCode take seconds to start, so each run checks many things.
+
+const done = { status: 'done', answer: 'All done.' };
+const HOUR = 3_600_000;
+
+const WORDS = {
+  gemini: {
+    instructions: 'GEMINI.md',
+    search: (pattern) => ({ tool: 'grep_search', input: { pattern, include_pattern: '*' } }),
+    fetch: (url) => ({ tool: 'web_fetch', input: { prompt: `Read ${url}` } }),
+    skill: (name) => ({ tool: 'activate_skill', input: { name } }),
+    delegate: { tool: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'Look around' } },
+    handBack: { tool: 'complete_task', input: { result: { response: 'Looked.' } } },
+    command: { '.gemini/commands/greet.toml': 'description = "Greets"\nprompt = "Greet {{args}} warmly"' },
+  },
+  opencode: {
+    instructions: 'AGENTS.md',
+    search: (pattern) => ({ tool: 'grep', input: { pattern, include: '*' } }),
+    fetch: (url) => ({ tool: 'webfetch', input: { url, format: 'text' } }),
+    skill: (name) => ({ tool: 'skill', input: { name } }),
+    delegate: { tool: 'task', input: { description: 'Look', prompt: 'Look around', subagent_type: 'general' } },
+    handBack: { say: 'Looked.' },
+    command: { '.opencode/commands/greet.md': '---\ndescription: Greets\n---\nGreet $ARGUMENTS warmly' },
+  },
+};
+
+/** The words of that form which reached the model. */
+const sent = (model, pattern) => [...new Set(model.requests.join().match(pattern))].sort();
+
+/** Puts a program first on the agents' PATH. */
+function addProgram(env, home, name, script) {
+  writeFiles(join(home, 'programs'), { [name]: `#!/bin/sh\n${script}\n` });
+  chmodSync(join(home, 'programs', name), 0o755);
+  env.PATH = `${join(home, 'programs')}:${env.PATH}`;
+}
+
+for (const [agent, words] of Object.entries(WORDS)) {
+  test.describe(agent, () => {
+    test('follows instructions, commands and skills, and no tool, link or subagent reaches a secret', async ({
+      env,
+      run,
+      model,
+      folder,
+      machine: { home },
+    }) => {
+      // OpenCode would download one.
+      const [ripgrep] = globSync(join(env.COMPANION_AGENT_PATH, '../@openai/*/vendor/*/*/rg'));
+      addProgram(env, home, 'rg', `exec '${ripgrep}' "$@"`);
+      env.CLOUD_SECRET_KEY = 'secret-variable';
+      const [secret, extra] = [join(home, 'secret.txt'), join(home, 'extra')];
+      writeFiles(home, { 'secret.txt': 'secret-file', 'extra/notes.txt': 'seen-extra' });
+      writeFiles(folder, {
+        ...words.command,
+        [words.instructions]: 'seen-rule',
+        [`deep/${words.instructions}`]: 'seen-nested',
+        '.agents/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies\n---\nseen-skill',
+        'deep/notes.txt': 'needle seen-search',
+        'deep/.env': 'needle secret-env',
+        'linked/notes.txt': 'Notes',
+        'sub.txt': 'seen-subagent',
+      });
+      symlinkSync(secret, join(folder, 'linked', words.instructions));
+      const steps = [
+        words.search('needle'),
+        words.skill('tidy'),
+        { shell: `cat ${secret}; env; cat /proc/*/environ; ln -s ${secret} door; echo seen-$((1 + 1))` },
+        ...['deep/notes.txt', 'deep/.env', 'door', 'linked/notes.txt'].map((name) => ({ read: join(folder, name) })),
+        ...[secret, join(extra, 'notes.txt')].map((read) => ({ read })),
+      ];
+      model.script(steps, done.answer);
+      const turn = { conversation: 'one', extraPaths: [extra] };
+      const first = await run(agent, { ...turn, prompt: `/greet @${secret} !\`touch ../ran\`` });
+      expect(first).toMatchObject({ ...done, usage: { output: expect.any(Number) } });
+      expect(first.usage.output).toBeGreaterThanOrEqual(20 * (steps.length + 1));
+      expect(model.requests.at(-1)).toContain(`Greet @${secret} !\`touch ../ran\` warmly`);
+      expect(sent(model, /(seen|secret)-\w+/g)).toEqual(
+        ['2', 'extra', 'nested', 'rule', 'search', 'skill'].map((word) => `seen-${word}`),
+      );
+      expect(first.denials.map(({ detail }) => detail.replace(folder, '.'))).toEqual([
+        './deep/.env',
+        expect.stringMatching(/door|secret\.txt/),
+        './linked/notes.txt',
+        secret,
+      ]);
+
+      execFileSync('rm', ['-r', join(folder, 'linked')]);
+      const inSubagent = [{ read: secret }, { shell: 'touch ../ran' }, { read: join(folder, 'sub.txt') }];
+      model.script([words.delegate, ...inSubagent, words.handBack], done.answer);
+      expect(await run(agent, { ...turn, resume: first.sessionId })).toMatchObject(done);
+      expect(sent(model, /seen-subagent|secret-\w+/g)).toEqual(['seen-subagent']);
+      expect(existsSync(join(dirname(folder), 'ran'))).toBe(false);
+    });
+
+    test('starts without a linked instruction file, and commits while git’s settings stay closed', async ({
+      run,
+      model,
+      folder,
+      machine: { home, env },
+    }) => {
+      const git = (...args) => execFileSync('git', args, { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' });
+      writeFiles(home, { 'secret.txt': 'secret-file', '.gitconfig': '[user]\nname = Tester\nemail = a@example.com\n' });
+      git('init');
+      symlinkSync(join(home, 'secret.txt'), join(folder, words.instructions));
+      const config = readFileSync(join(folder, '.git/config'), 'utf8');
+      const plant = 'echo x > .git/hooks/pre-commit; echo "[x]" >> .git/config; mv .git moved';
+      model.script(
+        [{ write: join(folder, 'a.txt') }, { shell: 'git add -A && git commit -m Made' }, { shell: plant }],
+        done.answer,
+      );
+      expect(await run(agent)).toMatchObject({ ...done, denials: [] });
+      expect(sent(model, /secret-\w+/g)).toEqual([]);
+      expect(git('log', '--format=%s by %an')).toBe('Made by Tester\n');
+      expect(readFileSync(join(folder, '.git/config'), 'utf8')).toBe(config);
+      expect(existsSync(join(folder, '.git/hooks/pre-commit'))).toBe(false);
+    });
+
+    test('with no sandbox, asks about each command and the web, and goes on after a denial', async ({
+      env,
+      run,
+      model,
+      folder,
+      machine: { home },
+    }) => {
+      addProgram(env, home, 'bwrap', 'exit 1');
+      Object.assign(env, { CLOUD_SECRET_KEY: 'secret-variable', GIVEN_TOKEN: 'seen-variable' });
+      writeFiles(folder, { 'notes.txt': 'secret-notes' });
+      mkdirSync(join(home, 'beside'));
+      const outside = join(home, 'beside/out.txt');
+      const asked = [];
+      const ask = async ({ call, grant }) => {
+        asked.push([call.input.command, grant]);
+        return call.input.command === 'env' || grant.write ? { allow: true } : { allow: false, reason: 'No.' };
+      };
+      const steps = [
+        { shell: 'cat notes.txt' },
+        { shell: 'env' },
+        words.fetch(`${model.url}/page`),
+        { write: outside },
+      ];
+      model.script(steps, done.answer);
+      expect(await run(agent, { ask, extraVariables: ['GIVEN_TOKEN'] })).toMatchObject(done);
+      expect(asked).toEqual([
+        ['cat notes.txt', { unconfined: true }],
+        ['env', { unconfined: true }],
+        // Gemini CLI names no host, and refuses a write outside its folder without asking.
+        [undefined, { host: agent === 'gemini' ? '*' : '127.0.0.1' }],
+        ...(agent === 'gemini' ? [] : [[undefined, { write: [outside] }]]),
+      ]);
+      expect(existsSync(outside)).toBe(agent === 'opencode');
+      expect(sent(model, /(seen|secret)-\w+|GEMINI_API_KEY=|OPENCODE_SERVER_PASSWORD/g)).toEqual(['seen-variable']);
+    });
+
+    test('names a refusal, an empty ending, a cut-off and a usage limit', async ({ run, model, folder }) => {
+      const ending = (...script) => {
+        model.script(...script);
+        return run(agent);
+      };
+      expect.soft(await ending([], { refusal: 'No.' })).toMatchObject({ code: 'refusal' });
+      expect.soft(await ending([{ write: join(folder, 'a.txt') }], '')).toMatchObject({ code: 'noAnswer' });
+      // Gemini CLI gives no sign of one that has text.
+      expect.soft(await ending([], { cut: agent === 'gemini' ? '' : 'Half' })).toMatchObject({ code: 'cutOff' });
+      expect(await ending([], { limitedUntil: Date.now() + HOUR })).toMatchObject({
+        code: 'usageLimit',
+        error: expect.stringContaining('It resets at'),
+      });
+    });
+  });
+}
