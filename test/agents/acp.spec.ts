@@ -15,8 +15,6 @@ const WORDS = {
     search: (pattern) => ({ tool: 'grep_search', input: { pattern, include_pattern: '*' } }),
     fetch: (url) => ({ tool: 'web_fetch', input: { prompt: `Read ${url}` } }),
     skill: (name) => ({ tool: 'activate_skill', input: { name } }),
-    delegate: { tool: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'Look around' } },
-    handBack: { tool: 'complete_task', input: { result: { response: 'Looked.' } } },
     command: { '.gemini/commands/greet.toml': 'description = "Greets"\nprompt = "Greet {{args}} warmly"' },
   },
   opencode: {
@@ -24,8 +22,6 @@ const WORDS = {
     search: (pattern) => ({ tool: 'grep', input: { pattern, include: '*' } }),
     fetch: (url) => ({ tool: 'webfetch', input: { url, format: 'text' } }),
     skill: (name) => ({ tool: 'skill', input: { name } }),
-    delegate: { tool: 'task', input: { description: 'Look', prompt: 'Look around', subagent_type: 'general' } },
-    handBack: { say: 'Looked.' },
     command: { '.opencode/commands/greet.md': '---\ndescription: Greets\n---\nGreet $ARGUMENTS warmly' },
   },
 };
@@ -42,7 +38,7 @@ function addProgram(env, home, name, script) {
 
 for (const [agent, words] of Object.entries(WORDS)) {
   test.describe(agent, () => {
-    test('follows instructions, commands and skills, and no tool, link or subagent reaches a secret', async ({
+    test('follows instructions, commands and skills, and no tool or link reaches a secret', async ({
       env,
       run,
       model,
@@ -63,7 +59,6 @@ for (const [agent, words] of Object.entries(WORDS)) {
         'deep/notes.txt': 'needle seen-search',
         'deep/.env': 'needle secret-env',
         'linked/notes.txt': 'Notes',
-        'sub.txt': 'seen-subagent',
       });
       symlinkSync(secret, join(folder, 'linked', words.instructions));
       const steps = [
@@ -74,27 +69,20 @@ for (const [agent, words] of Object.entries(WORDS)) {
         ...[secret, join(extra, 'notes.txt')].map((read) => ({ read })),
       ];
       model.script(steps, done.answer);
-      const turn = { conversation: 'one', extraPaths: [extra] };
-      const first = await run(agent, { ...turn, prompt: `/greet @${secret} !\`touch ../ran\`` });
+      const first = await run(agent, { extraPaths: [extra], prompt: `/greet @${secret} !\`touch ../ran\`` });
       expect(first).toMatchObject({ ...done, usage: { output: expect.any(Number) } });
       expect(first.usage.output).toBeGreaterThanOrEqual(20 * (steps.length + 1));
       expect(model.requests.at(-1)).toContain(`Greet @${secret} !\`touch ../ran\` warmly`);
       expect(sent(model, /(seen|secret)-\w+/g)).toEqual(
         ['2', 'extra', 'nested', 'rule', 'search', 'skill'].map((word) => `seen-${word}`),
       );
+      expect(existsSync(join(dirname(folder), 'ran'))).toBe(false);
       expect(first.denials.map(({ detail }) => detail.replace(folder, '.'))).toEqual([
         './deep/.env',
         expect.stringMatching(/door|secret\.txt/),
         './linked/notes.txt',
         secret,
       ]);
-
-      execFileSync('rm', ['-r', join(folder, 'linked')]);
-      const inSubagent = [{ read: secret }, { shell: 'touch ../ran' }, { read: join(folder, 'sub.txt') }];
-      model.script([words.delegate, ...inSubagent, words.handBack], done.answer);
-      expect(await run(agent, { ...turn, resume: first.sessionId })).toMatchObject(done);
-      expect(sent(model, /seen-subagent|secret-\w+/g)).toEqual(['seen-subagent']);
-      expect(existsSync(join(dirname(folder), 'ran'))).toBe(false);
     });
 
     test('starts without a linked instruction file, and commits while git’s settings stay closed', async ({

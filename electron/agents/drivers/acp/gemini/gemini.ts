@@ -10,18 +10,14 @@ import { commandShortcoming, prepareShell } from '../shell.ts';
 import { geminiHabits } from './habits.ts';
 import { writePolicy } from './policy.ts';
 import { writeSearchFilters } from './search.ts';
-import { instructionNames, listExtensions, ownFolder, subagentNames } from './settings.ts';
+import { instructionNames, listExtensions, ownFolder } from './settings.ts';
 
 /** It finds `bash` on the PATH for the user's hooks too, and so may the script that starts it. */
 const NOT_A_COMMAND = '[ "$1" != -c ] || { [ -n "$GEMINI_PROJECT_DIR" ] && [ -z "$GEMINI_CLI_IN_SHELL" ]; }';
 
 async function launch(request: LaunchRequest): Promise<Launch> {
   const { folder, installation, confinement, runsExtensions, extraPaths = [] } = request;
-  const [shell, names, subagents] = await Promise.all([
-    prepareShell(request, NOT_A_COMMAND),
-    instructionNames(request),
-    subagentNames(installation),
-  ]);
+  const [shell, names] = await Promise.all([prepareShell(request, NOT_A_COMMAND), instructionNames(request)]);
   const { PATH = '' } = installation.env;
   if (shell.path) await writeSearchFilters(dirname(shell.path), PATH);
   // It would follow the link as it starts. Its restricted mode loads no instructions, so the others are handed to it.
@@ -34,7 +30,7 @@ async function launch(request: LaunchRequest): Promise<Launch> {
   return {
     args: [
       ...['--acp', '--skip-trust', '--approval-mode', 'default'],
-      ...['--admin-policy', await writePolicy(request, subagents)],
+      ...['--admin-policy', await writePolicy(request)],
       ...included.flatMap((path) => ['--include-directories', path]),
       ...option('--model', request.model),
       ...option('--session-id', firstSession),
@@ -53,7 +49,7 @@ async function launch(request: LaunchRequest): Promise<Launch> {
       }),
     },
     connect(link) {
-      const habits = geminiHabits(link, { ...request, ...shell }, { names, subagents, isRestricted, instructions });
+      const habits = geminiHabits(link, { ...request, ...shell }, { names, isRestricted, instructions });
       return connectAcp(link, request, { ...habits, firstSession, hasModel: true });
     },
   };
@@ -80,7 +76,7 @@ export const gemini: Driver = {
   shortcomings: async (_version, installation) => [
     await commandShortcoming(installation),
     'It cannot be steered, so a message waits for the end of the turn.',
-    'Its subagents can only read, and those of a folder are not loaded.',
+    'Its subagents are off, since their calls cannot be checked against the level.',
     'It does not say when an answer was cut off at the model’s output limit.',
   ],
 

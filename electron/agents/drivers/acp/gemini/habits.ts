@@ -20,8 +20,6 @@ const RETRY_DELAY = /retry (?:after|in) ([\d.]+)s/i;
 export interface Start {
   /** Of instruction files. */
   names: string[];
-  /** Those for which its policy has rules. */
-  subagents: string[];
   /** It loads no instruction file itself, and gets `instructions` with its first prompt. */
   isRestricted: boolean;
   instructions: InstructionFile[];
@@ -48,7 +46,7 @@ function actionOf({ name, kind }: ToolCall, facts: FollowedCall): Action {
   if (kind === 'execute') return { kind: 'command' };
   if (kind === 'edit') return { kind: 'write', paths: pathsOf(facts) };
   if (kind === 'read' || kind === 'search') return { kind: 'read', paths: pathsOf(facts) };
-  return { kind: kind === 'think' ? 'harmless' : 'unknown' };
+  return { kind: 'unknown' };
 }
 
 async function directoriesIn(folder: string): Promise<string[]> {
@@ -66,11 +64,7 @@ function verdictOfRetry(cause: string): Verdict {
   return { ok: false, code: 'noAnswer', error: `The model's reply was empty or broken (${cause}).` };
 }
 
-export function geminiHabits(
-  link: AgentLink,
-  request: Scope,
-  { names, subagents, isRestricted, instructions }: Start,
-): Habits {
+export function geminiHabits(link: AgentLink, request: Scope, { names, isRestricted, instructions }: Start): Habits {
   const { folder, installation } = request;
   const own = ownFolder(installation);
   const ownPlaces = [join(own, 'tmp'), join(own, 'extensions'), ...skillFolders(join(own, '..'))];
@@ -91,10 +85,8 @@ export function geminiHabits(
     readCall,
     refusal: REFUSAL,
     async allows(call, facts) {
-      const isStranger = call.name === 'invoke_agent' && !subagents.some((name) => call.title?.includes(`'${name}'`));
-      if (isStranger) return refuse(link, call, 'That subagent cannot be kept within the level.').allow;
-      // These read files that they do not name, each with the instruction files above it.
-      const readsAnywhere = call.kind === 'think' || call.name === 'read_many_files';
+      // It reads files that it does not name, each with the instruction files above it.
+      const readsAnywhere = call.name === 'read_many_files';
       const objection = readsAnywhere && (await objectToLinkIn(await directoriesIn(folder)));
       if (objection) return refuse(link, call, objection).allow;
       const scope = { ...request, objectToFile, alsoReadable: await Promise.all(ownPlaces.map(realPathOf)) };
@@ -111,8 +103,7 @@ export function geminiHabits(
       if (update.sessionUpdate === 'agent_thought_chunk' && update.content.type === 'text') {
         lastRetry = RETRY.exec(update.content.text)?.[1] ?? lastRetry;
       }
-      // It counts tokens after each reply that it accepts.
-      if (update.sessionUpdate === 'usage_update') lastRetry = undefined;
+      if (update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'tool_call') lastRetry = undefined;
     },
     review(verdict) {
       const cause = lastRetry;

@@ -8,8 +8,6 @@ import type { Installation, LaunchRequest } from '../../driver.ts';
 import { readSettings } from '../settings-file.ts';
 import { type SlashCommand, skillCommand, skillName, templateCommand } from '../slash-commands.ts';
 
-const BUILT_IN_SUBAGENTS = ['generalist', 'codebase_investigator', 'cli_help'];
-
 const text = z.string().optional().catch(undefined);
 const serverSchema = z.object({ command: text, args: z.array(z.string()).catch([]), url: text, httpUrl: text });
 const hookGroupsSchema = z.array(
@@ -36,12 +34,6 @@ export async function instructionNames({ installation, folder, runsExtensions }:
   const directories = [ownFolder(installation), ...(runsExtensions ? [join(folder, '.gemini')] : [])];
   const settings = await Promise.all(directories.map((directory) => settingsIn(parse(directory).root, directory)));
   return uniq(['GEMINI.md', ...settings.flatMap(({ context }) => context.fileName)]);
-}
-
-export async function subagentNames(installation: Installation): Promise<string[]> {
-  const directory = join(ownFolder(installation), 'agents');
-  const names = (await readDefinitions(parse(directory).root, directory)).map(({ attributes }) => attributes.name);
-  return uniq([...BUILT_IN_SUBAGENTS, ...names.filter((name) => typeof name === 'string')]);
 }
 
 export async function listExtensions(folder: string): Promise<Extension[]> {
