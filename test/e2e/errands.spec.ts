@@ -103,7 +103,8 @@ test('errands run with the window closed or crashed, and outlast a kill', async 
   await answered('Crashed');
 
   const cut = await account.ask('do:daemon\ndo:hang');
-  await expect.poll(() => account.agent.survivors().length).toBe(2);
+  // The agent and its daemon, beside the two that wait for a reply.
+  await expect.poll(() => account.agent.survivors().length).toBe(4);
   await app.kill();
   await account.open();
   await expect.poll(() => account.onServer(cut)).toMatchObject({ status: 'failed' });

@@ -98,5 +98,9 @@ if (process.argv[1] === import.meta.filename) {
   const { url, headers, ...options } = JSON.parse(process.argv[2]);
   const host = startErrandHost(options);
   host.connect('main', (path, init) => fetch(url + path, { ...init, headers: { ...init.headers, ...headers } }));
+  // The test plays the window.
+  process.on('message', async ({ id, name, input }: any) => {
+    process.send({ id, output: name === 'questions' ? host.desktop.errandQuestions() : await host.call(name, input) });
+  });
   process.on('SIGTERM', () => host.quit().then(() => process.exit()));
 }

@@ -62,18 +62,26 @@ export async function createRig(serverOptions = {}) {
       await expect.poll(() => host.desktop.status().device.live).toBe(true);
       return host;
     },
-    /** The same in a process of its own. Gives a function that ends it with a signal. */
+    /** The same in a process of its own. Gives a function that ends it with a signal, and has a `call` of its own. */
     spawnHost(options = {}) {
       const headers = { authorization: `Bearer ${account.token}`, 'x-app-id': account.appId };
       const settings = JSON.stringify({ ...machine, ...options, url: proxy.url, headers });
       const child = spawn(process.execPath, ['--no-warnings', join(import.meta.dirname, 'errand-host.ts'), settings], {
         env: { ELECTRON_RUN_AS_NODE: '1', HOME: home },
-        stdio: ['ignore', 'inherit', 'inherit'],
+        stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
       });
       const exited = once(child, 'exit');
       const end = (signal) => child.kill(signal) && exited;
       stops.push(() => end('SIGTERM'));
-      return end;
+      const answers = new Map();
+      child.on('message', ({ id, output }: any) => answers.get(id)(output));
+      function call(name, input = undefined): Promise<any> {
+        const { promise, resolve } = Promise.withResolvers();
+        child.send({ id: answers.size, name, input }, () => {});
+        answers.set(answers.size, resolve);
+        return Promise.race([promise, exited.then(() => undefined)]);
+      }
+      return Object.assign(end, { call });
     },
     /** Sends an errand as any client of the account would, and gives its id. */
     async ask(prompt, request = {}, asker = account): Promise<string> {

@@ -71,3 +71,79 @@ test.skipIf(MISSES_DAEMONS)(
   },
   600_000,
 );
+
+test.skipIf(MISSES_DAEMONS)(
+  `approvals and steering, with a kill at each phase (seed ${SEED}): nothing runs twice, or without its allow`,
+  async () => {
+    const dice = fc.sample(fc.noBias(fc.nat(99)), { seed: SEED, numRuns: 1000 }).values();
+    const roll = (): number => dice.next().value;
+    const rig = await createRig({ limits: { deviceLiveMs: 600_000 } });
+    const spawnHost = () => rig.spawnHost({ hasRecentInput: true });
+    let host = spawnHost();
+    await rig.ready();
+    const soon = (read) => expect.poll(read, { interval: 10, timeout: 60_000 });
+    const allowed = new Set();
+    const earlierAllows = [];
+    const KILLS = ['sent', 'taken', 'asked', 'decided', 'steered', 'stopping', 'answered', 'never'];
+
+    for (const [number, killAt] of [...KILLS, ...KILLS].entries()) {
+      const [target, words] = [`host-${number}.test`, `Steer ${number}.`];
+      const acts = () => rig.agent.acts().map((act) => act.target);
+      let wasKilled = false;
+      async function reach(phase) {
+        if (phase !== killAt) return;
+        await host('SIGKILL');
+        rig.proxy.heal();
+        host = spawnHost();
+        wasKilled = true;
+      }
+      const isCut = () => wasKilled && isOver(rig.onServer(id).status);
+      if (killAt === 'answered') rig.proxy.inject('/errand/end/', { kind: 'hang' });
+      const id = await rig.ask(
+        `do:reach ${target}\ndo:hear${killAt === 'stopping' ? '\ndo:stubborn\ndo:say Stop me\ndo:hang' : ''}`,
+      );
+      await reach('sent');
+      await soon(() => rig.onServer(id).status).not.toBe('waiting');
+      await reach('taken');
+
+      const question = async () => (await host.call('questions'))?.[0];
+      await soon(async () => isCut() || (await question())).toBeTruthy();
+      const asked = await question();
+      await reach('asked');
+      // No old decision answers a new request, not even one that was given to the very same call.
+      for (const old of earlierAllows) expect(await host.call('errands.answer', old)).toMatchObject({ ok: false });
+      if (asked) {
+        const decision = roll() < 50 ? 'allow' : 'deny';
+        const answer = { id: asked.card.id, digest: asked.digest, decision, remark: '' };
+        const { ok } = await host.call('errands.answer', answer);
+        expect(ok).toBe(killAt !== 'asked');
+        if (ok && decision === 'allow') allowed.add(target);
+        earlierAllows.push({ ...answer, decision: 'allow' });
+      }
+      await reach('decided');
+      await host.call('errands.steer', { id, text: words });
+      await soon(() => isCut() || acts().includes(words)).toBe(true);
+      await reach('steered');
+      if (killAt === 'stopping') {
+        await soon(async () => JSON.stringify(await host.call('errands.events', { id }))).toContain('Stop me');
+        await host.call('errands.stop', { id });
+        await reach('stopping');
+      }
+      if (killAt === 'answered') await soon(() => rig.proxy.seen(`/errand/end/${id}`).length).toBeGreaterThan(0);
+      await reach('answered');
+
+      const { status, reply } = await rig.ended(id);
+      if (killAt === 'stopping') expect(status).toBe('stopped');
+      if (['answered', 'never'].includes(killAt)) expect([status, reply.text.split('\n')[0]]).toEqual(['done', words]);
+    }
+    await host('SIGTERM');
+    expect(rig.agent.survivors()).toEqual([]);
+    const done = rig.agent.acts();
+    expect(Math.max(...Object.values(countBy(done, ({ target }) => target)))).toBe(1);
+    expect(Math.max(...Object.values(countBy(rig.agent.runs(), ({ prompt }) => prompt)))).toBe(1);
+    const reached = done.filter(({ action }) => action === 'reach').map(({ target }) => target);
+    expect(reached.filter((target) => !allowed.has(target))).toEqual([]);
+    expect(reached.length).toBeGreaterThan(0);
+  },
+  600_000,
+);
