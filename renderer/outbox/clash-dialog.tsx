@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useId, useState } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { useReplica } from '#renderer/atoms/use-replica.ts';
 import type { NewEdit } from '#renderer/replica/api.ts';
@@ -31,6 +31,7 @@ interface PassageProps {
 }
 
 function Passage({ passage, isLocated, choice, onChoose }: PassageProps): ReactNode {
+  const name = useId();
   return (
     <Stack role="group" aria-label="Passage">
       <div className={styles.sides}>
@@ -47,7 +48,7 @@ function Passage({ passage, isLocated, choice, onChoose }: PassageProps): ReactN
       <div className={styles.choices} role="radiogroup" aria-label="What to keep">
         {(Object.keys(CHOICES) as Choice[]).map((each) => (
           <label key={each}>
-            <input type="radio" checked={each === choice} onChange={() => onChoose(each)} /> {CHOICES[each]}
+            <input type="radio" name={name} checked={each === choice} onChange={() => onChoose(each)} /> {CHOICES[each]}
           </label>
         ))}
       </div>

@@ -264,6 +264,18 @@ test.each([
   },
 );
 
+test('the notices and versions that version 0.1.0 stored open whole', async () => {
+  const { computer } = await setUp();
+  computer.outbox.store.database.exec(`
+    DROP TABLE writer; DROP TABLE recentWrites; ALTER TABLE history DROP COLUMN noteId; PRAGMA user_version = 1;
+    INSERT INTO history VALUES (1, 'a', 'note', 'content', 'typed', 1, 0, 'mine');
+    INSERT INTO history VALUES (2, 'a', 'note', 'content', 'conflict', 2, 1, 'theirs')`);
+  await computer.restart();
+  const { history } = computer.outbox.store;
+  expect(history.versionsOf('a').map(({ text }) => text)).toEqual(['theirs', 'mine']);
+  expect(history.conflicts()).toMatchObject([{ atomId: 'a', text: 'theirs', noteId: null }]);
+});
+
 async function setUpHistory() {
   const { computer } = await setUp();
   const clock = { now: Date.UTC(2026, 0, 1) };
