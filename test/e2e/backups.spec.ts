@@ -128,3 +128,19 @@ test('a damaged outbox and journal are named and salvaged, and --doctor fails un
   await expect.poll(app.status).toMatchObject({ damaged: [] });
   expect((await doctor()).stdout).toMatch(/ok +Stored data/);
 });
+
+test('`unsent` is unknown, and not 0, while an outbox cannot be opened', async ({ launch, machine }) => {
+  const first = await launch({ args: ['--local'] });
+  await expect.poll(first.status).toMatchObject({ unsent: 0, local: {} });
+  const workspaceId = (await first.state('workspaces')).shownId;
+  await first.quit();
+  const outbox = new DatabaseSync(join(machine.profile, 'workspaces', workspaceId, 'outbox.sqlite'));
+  outbox.exec('PRAGMA user_version = 9999');
+  outbox.close();
+
+  const app = await launch();
+  await expect.poll(app.status).toMatchObject({ unsent: null });
+  expect(await app.call('app.diagnose')).toContainEqual(
+    expect.objectContaining({ ok: false, detail: expect.stringContaining('newer') }),
+  );
+});

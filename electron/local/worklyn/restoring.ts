@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { isEqual, omit } from 'es-toolkit';
+import { isEmptyObject, isEqual, omit, pick } from 'es-toolkit';
+import { MERGE_METADATA } from '#shared/outbox/text-writes.ts';
 import { PRIVATE_TYPE } from '#shared/worklyn/atom.ts';
 import type { Database } from '../../storage/database.ts';
 import { createAccess, type Roles } from './atoms/access.ts';
@@ -47,13 +48,20 @@ function readersOfAll(database: Database): Map<string, Roles> {
   return new Map(database.all<AtomRow>(sql, PRIVATE_TYPE).map((row) => [row.id, access.rolesOn(row)]));
 }
 
+/** An app that finds its latest edit missing from a text's record of writes takes it for crossed, and writes it again. */
+function withWritesOf({ metadata = {} }: OwnedAtom, atom: OwnedAtom): OwnedAtom {
+  const writes = pick(metadata, MERGE_METADATA);
+  return isEmptyObject(writes) ? atom : { ...atom, metadata: { ...atom.metadata, ...writes } };
+}
+
 /** The atoms to write so that `present` shows what `earlier` did. Those made since go to the deleted ones. */
 function differences(present: Database, earlier: Database): OwnedAtom[] {
   const atoms: OwnedAtom[] = [];
   for (const row of earlier.iterate<AtomRow>('SELECT id, body FROM atoms')) {
     const now = findRow(present, row.id);
     if (now?.body === row.body) continue;
-    if (!now || !isEqual(omit(atomOf(now), ['updated']), omit(atomOf(row), ['updated']))) atoms.push(atomOf(row));
+    const wanted = now ? withWritesOf(atomOf(now), atomOf(row)) : atomOf(row);
+    if (!now || !isEqual(omit(atomOf(now), ['updated']), omit(wanted, ['updated']))) atoms.push(wanted);
   }
   for (const row of present.iterate<AtomRow & { src: string | null }>(
     'SELECT id, owner, parent, src, deleted, body FROM atoms',

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { createBackoff } from '#shared/http/backoff.ts';
 import type { PendingChange, PendingSnapshot } from '#shared/outbox/edit.ts';
@@ -5,6 +6,7 @@ import { checkMessage, type DraftMessage } from '#shared/outbox/message.ts';
 import type { OutboxCounts } from '#shared/outbox/unsent.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import type { Workspace } from '../../connections/workspace.ts';
+import { reportsOf } from '../../storage/set-aside.ts';
 import type { WorkspaceFiles } from '../files/workspace-files.ts';
 import { type CrossingWatch, watchCrossings } from './crossings.ts';
 import { discardItems } from './discard.ts';
@@ -73,7 +75,9 @@ export function openOutbox({
   const { queue } = store;
   const deleted = openRecentlyDeleted(workspace.folder, queue);
   const counts = createStore(() => count(store));
-  staging.keepOnly(new Set(queue.items.values().filter(isUnsent).flatMap(stagedIdsOf)));
+  // A file whose item was lost to damage stays until the user has seen the notice.
+  if (reportsOf(join(workspace.folder, 'outbox.sqlite')).length === 0)
+    staging.keepOnly(new Set(queue.items.values().filter(isUnsent).flatMap(stagedIdsOf)));
 
   const onSettled = ({ applied, renames }: Settled): void => {
     for (const [was, id] of renames) onRenamed(was, id);

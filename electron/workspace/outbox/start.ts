@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { sumBy } from 'es-toolkit';
+import { attempt, sumBy } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import type { States } from '#shared/ipc/table.ts';
 import type { Edit } from '#shared/outbox/edit.ts';
@@ -63,7 +63,6 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
   const { ipc, desktop } = platform;
   const state = createStore<States['outbox']>(() => ({}));
   ipc.publish('outbox', state);
-  platform.control.addStatus(() => ({ unsent: sumBy(Object.values(state.getState()), ({ unsent }) => unsent) }));
 
   const filesOf = startFiles({
     platform,
@@ -89,6 +88,24 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
     onErase(workspace, outbox.deleted.erase);
     return outbox;
   });
+  const unopened = new Map<string, Error>();
+  workspaces.each(({ id, signal }) => {
+    const [fault] = attempt<Outbox, Error>(() => outboxOf(id));
+    if (fault) unopened.set(id, fault);
+    signal.addEventListener('abort', () => unopened.delete(id));
+  });
+  // Nobody knows how much waits in an outbox that cannot be opened.
+  platform.control.addStatus(() => ({
+    unsent: unopened.size > 0 ? null : sumBy(Object.values(state.getState()), ({ unsent }) => unsent),
+  }));
+  platform.control.addChecks(() =>
+    [...unopened.values()].map(({ message }) => ({
+      name: 'Outbox',
+      ok: false,
+      detail: message,
+      remedy: 'Mend that cause, and start the app again.',
+    })),
+  );
   startInbox({ platform, workspaces });
   offerCapture(platform);
 
