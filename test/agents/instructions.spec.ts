@@ -12,7 +12,7 @@ const BARE = {
   claude: ['--print'],
 };
 
-/** Paths start at the folder, which lies in a repository, two levels below home. The model reads `src/deep/a.ts`. */
+/** Paths start at the folder, which lies in a repository, two levels below home. The model reads `src/deep/a.ts`, or takes `step`. */
 const CASES = [
   {
     agent: 'claude',
@@ -33,7 +33,7 @@ const CASES = [
       '.claude/rules/team/always.md': 'MARK-rule',
       '.claude/rules/typescript.md': '---\npaths:\n  - "src/**/*.{ts,tsx}"\n---\nMARK-matching-rule',
       '.claude/rules/python.md': '---\npaths: "**/*.py"\n---\nMARK-other-rule',
-      'src/CLAUDE.md': 'MARK-nested',
+      'src/CLAUDE.md': `${'A long file.\n'.repeat(2000)}MARK-nested`,
       'src/deep/CLAUDE.local.md': 'MARK-nested-local',
       'elsewhere/CLAUDE.md': 'MARK-elsewhere',
     },
@@ -54,6 +54,14 @@ const CASES = [
       'src/AGENTS.md': 'MARK-nested',
     },
     atStart: ['import', 'parent', 'project', 'user'],
+    later: ['nested'],
+  },
+  {
+    agent: 'claude',
+    name: 'a nested CLAUDE.md after a command has read a file',
+    files: { 'src/CLAUDE.md': 'MARK-nested', 'elsewhere/CLAUDE.md': 'MARK-elsewhere' },
+    step: { shell: 'cat "src/deep/a.ts"' },
+    atStart: [],
     later: ['nested'],
   },
 ];
@@ -80,11 +88,11 @@ function marksOf({ requests }) {
   return { atStart, later: marksIn(withTools.at(-1)).filter((mark) => !atStart.includes(mark)) };
 }
 
-for (const { agent, name, files, atStart, later } of CASES) {
+for (const { agent, name, files, step, atStart, later } of CASES) {
   test(`${agent} gets ${name}, as in a terminal`, async ({ run, model, folder, env }) => {
     execFileSync('git', ['init'], { cwd: dirname(folder), env, stdio: 'ignore' });
     writeFiles(folder, { ...files, 'src/deep/a.ts': 'export {};' });
-    const script = () => model.script([{ read: join(folder, 'src/deep/a.ts') }], 'All done.');
+    const script = () => model.script([step ?? { read: join(folder, 'src/deep/a.ts') }], 'All done.');
 
     script();
     const options = { cwd: folder, env: { ...env, PWD: folder }, extendEnv: false, input: 'Go' };

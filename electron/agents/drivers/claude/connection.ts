@@ -8,7 +8,8 @@ import { asCommand, type Command, offeredCommands } from './commands.ts';
 import { openControl } from './control.ts';
 import type { Instructions } from './instructions.ts';
 import type { Situation } from './level.ts';
-import { createPermissions, HOOKS } from './permissions.ts';
+import { AFTER_CALLS, followFiles } from './nested-instructions.ts';
+import { BEFORE_CALLS, createPermissions } from './permissions.ts';
 import { escapeMentions } from './plugins.ts';
 import { costSchema, greetingSchema, type Line, lineSchema } from './protocol.ts';
 import { tidierOf } from './sandbox.ts';
@@ -56,8 +57,13 @@ export function connectClaude(link: AgentLink, { instructions, sandboxWith, ...r
   const grants = createWriteGrants((granted) =>
     control.request('apply_flag_settings', { settings: { sandbox: sandboxWith?.(granted) } }),
   );
-  const permissions = createPermissions(link, situation, { grants, instructions });
-  const control = openControl(link, permissions.answer);
+  const permissions = createPermissions(link, situation, grants);
+  const nested = followFiles(instructions);
+  const control = openControl(link, (id, asked, withdrawn) =>
+    asked.subtype === 'hook_callback' && asked.input.hook_event_name === 'PostToolUse'
+      ? nested(asked)
+      : permissions.answer(id, asked, withdrawn),
+  );
   const readTranscript = followTranscript(link, request, { onCallEnded: permissions.end, costOf });
   const tidyUp = tidierOf(request.folder);
   let greeting = greetingSchema.parse({});
@@ -80,7 +86,10 @@ export function connectClaude(link: AgentLink, { instructions, sandboxWith, ...r
       turn.verdict.resolve(Promise.all([grants.revoked(), tidyUp()]).then(() => verdict));
       turn = undefined;
     } else if (!verdict.ok) {
-      control.giveUp(verdict.error);
+      const isAboutSettings = verdict.error.includes('--settings');
+      control.giveUp(
+        isAboutSettings ? `${verdict.error}\nThey are copied from your own settings.json.` : verdict.error,
+      );
     }
   }
 
@@ -108,11 +117,13 @@ export function connectClaude(link: AgentLink, { instructions, sandboxWith, ...r
   return {
     read,
     async open() {
-      const greeted = control.request('initialize', { hooks: HOOKS });
+      const greeted = control.request('initialize', { hooks: { PreToolUse: BEFORE_CALLS, PostToolUse: AFTER_CALLS } });
       if (request.resume) control.request('get_session_cost').then(costSchema.parseAsync).then(costOf).catch(noop);
       greeting = greetingSchema.parse((await greeted) ?? {});
       if (greeting.hooks_applied === false) throw new Error('It would not let the app check its tool calls.');
       if (sandboxWith && greeting.sandbox_enabled) situation.sandbox = 'on';
+      if (situation.sandbox === 'unconfirmed')
+        link.report.notice('Claude Code did not confirm its sandbox, so each command asks first.');
     },
     prompt(message) {
       turn = { verdict: Promise.withResolvers(), tracksMessages: Promise.withResolvers(), untaken: new Set() };

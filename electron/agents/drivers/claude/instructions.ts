@@ -23,7 +23,7 @@ interface Found extends InstructionFile {
 export interface Instructions {
   /** What the model is given before the first message. */
   atStart: string;
-  /** What applies to `path` and was not yet given to `reader`, which is the agent or one of its subagents. */
+  /** What applies to the file `path` and was not yet given to `reader`, which is the agent or one of its subagents. */
   forFile(path: string, reader: string): Promise<string>;
   /** After the conversation was summed up, what came with a file is gone from it. */
   forget(): void;
@@ -64,10 +64,13 @@ export async function readInstructions(
   const anywhere = parse(config).root;
   const directories = ancestry(folder).reverse();
   const inProject = await Promise.all(directories.map((directory) => readNamed(folder, directory, CLAUDE_FILES)));
-  const names = inProject.flat().some(({ path }) => dirname(path) !== config) ? CLAUDE_FILES : SHARED_FILES;
+  const hasOwn = inProject.flat().some(({ path }) => dirname(path) !== config);
 
-  const readDirectory = async (directory: string): Promise<Found[]> =>
-    (await Promise.all([readNamed(folder, directory, names), readRules(folder, directory, '.claude/rules')])).flat();
+  async function readDirectory(directory: string): Promise<Found[]> {
+    const own = inProject[directories.indexOf(directory)] ?? (await readNamed(folder, directory, CLAUDE_FILES));
+    const shared = hasOwn || own.length > 0 ? [] : readNamed(folder, directory, SHARED_FILES);
+    return (await Promise.all([own, shared, readRules(folder, directory, '.claude/rules')])).flat();
+  }
 
   async function write(files: Found[], seen: Set<string>): Promise<string> {
     const parts: InstructionFile[] = [];

@@ -69,6 +69,8 @@ export async function launchClaude(asked: LaunchRequest): Promise<Launch> {
     // Or a slow command is moved to the background, where it dies with the turn that promised to report on it.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     CLAUDE_CODE_TMPDIR: confinement.temporary,
+    // Commands reach its proxy through a socket in here, and the usual temporary folder is hidden from them.
+    TMPDIR: confinement.temporary,
     CLAUDE_ENV_FILE: join(own, 'prelude.sh'),
   };
   // A `deny` rule keeps a file out of searches too, but it has no exceptions.
@@ -83,6 +85,7 @@ export async function launchClaude(asked: LaunchRequest): Promise<Launch> {
     disableSkillShellExecution: true,
     permissions: {
       deny: [...rulesOf(files, 'deny'), ...searched.map(readRule)],
+      // The app decides before these are read. They cover what Claude Code does of itself, with no tool call.
       ask: [...rulesOf(files, 'ask'), ...(isSandboxed ? [] : ['Bash', 'PowerShell'])],
     },
     sandbox: isSandboxed ? sandboxWith() : { enabled: false },

@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import type { ToolCall } from '#shared/conversation/events.ts';
 import { messageOf } from '#shared/result.ts';
-import { realPathOf } from '../../../storage/paths.ts';
 import type { Permission } from '../../turn.ts';
 import type { AgentLink } from '../driver.ts';
-import type { Instructions } from './instructions.ts';
-import { ruleOn, type Situation } from './level.ts';
+import { type Ruling, ruleOn, type Situation } from './level.ts';
 import type { Request } from './protocol.ts';
 import { describeCall } from './tool-calls.ts';
 import type { WriteGrants } from './write-grants.ts';
@@ -14,10 +12,7 @@ import type { WriteGrants } from './write-grants.ts';
 const HOOK_TIMEOUT_SECONDS = 24 * 3600;
 
 /** The app is asked before every call, whatever Claude Code's own rules would allow. */
-export const HOOKS = {
-  PreToolUse: [{ hookCallbackIds: ['before'], timeout: HOOK_TIMEOUT_SECONDS }],
-  PostToolUse: [{ hookCallbackIds: ['after'], matcher: 'Read|Edit|Write' }],
-};
+export const BEFORE_CALLS = [{ hookCallbackIds: ['before'], timeout: HOOK_TIMEOUT_SECONDS }];
 
 const questionsSchema = z.array(
   z.object({ question: z.string(), options: z.array(z.object({ label: z.string() })).catch([]) }),
@@ -30,11 +25,7 @@ export interface Permissions {
   end(id?: string): void;
 }
 
-export function createPermissions(
-  link: AgentLink,
-  situation: Situation,
-  { grants, instructions }: { grants: WriteGrants; instructions: Instructions },
-): Permissions {
+export function createPermissions(link: AgentLink, situation: Situation, grants: WriteGrants): Permissions {
   /** The calls that were allowed, and have not ended. */
   const underWay = new Map<string, { call: ToolCall; wasAsked: boolean }>();
 
@@ -45,7 +36,7 @@ export function createPermissions(
 
   /** `isDoubted` is for a call that Claude Code itself would ask about, as for one of the user's `ask` rules. */
   async function decide(call: ToolCall, withdrawn: AbortSignal, isDoubted = false): Promise<Permission | undefined> {
-    const ruling = await ruleOn(call, situation);
+    const ruling = await ruleOn(call, situation).catch((thrown): Ruling => ({ refusal: messageOf(thrown) }));
     if (!ruling) return undefined;
     const { refusal, grant, isChange, opens = [] } = ruling;
     if (refusal) return refuse(call, refusal);
@@ -64,11 +55,6 @@ export function createPermissions(
 
   async function answerHook(id: string, { input }: Request<'hook_callback'>, withdrawn: AbortSignal): Promise<object> {
     const hookEventName = input.hook_event_name;
-    if (hookEventName === 'PostToolUse') {
-      const path = await realPathOf(String(input.tool_input.file_path));
-      const additionalContext = await instructions.forFile(path, input.agent_id ?? '');
-      return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
-    }
     situation.results = input.transcript_path?.replace(/\.jsonl$/, '');
     situation.cwd = input.cwd;
     const permission = await decide(

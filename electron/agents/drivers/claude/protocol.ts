@@ -36,6 +36,7 @@ const requestSchema = z.discriminatedUnion('subtype', [
   }),
   z.object({
     subtype: z.literal('hook_callback'),
+    callback_id: z.string(),
     input: z.object({
       ...toolUse,
       hook_event_name: z.string(),
