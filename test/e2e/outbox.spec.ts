@@ -76,12 +76,15 @@ test('a refused edit is announced once, and can be copied, retried and discarded
   await app.wake();
   await expect
     .poll(app.notifications)
-    .toMatchObject([{ title: 'Not sent: Edit task' }, { title: 'Not sent: Mark task as done' }]);
+    .toMatchObject([
+      { title: 'Not sent: Edit task' },
+      { title: 'Not sent: Mark task as done' },
+      { title: 'Not sent: Mark task as doing' },
+    ]);
 
   await app.clickNotification(0);
   const edit = page.getByRole('group', { name: 'Edit task' });
   await expect(edit).toHaveAttribute('aria-current', 'true');
-  await expect(page.getByText('Waits for a refused change')).toBeVisible();
   await expect(page.getByRole('region', { name: 'Both versions kept' })).toContainText('Ship in July');
   await expectAccessible(page);
   await edit.getByRole('button', { name: 'Copy the text' }).click();
@@ -89,13 +92,14 @@ test('a refused edit is announced once, and can be copied, retried and discarded
 
   server.share('a', server.account.userId, 'editor');
   await edit.getByRole('button', { name: 'Retry' }).click();
+  await page.getByRole('group', { name: 'Mark task as doing' }).getByRole('button', { name: 'Retry' }).click();
   await page.getByRole('group', { name: 'Mark task as done' }).getByRole('button', { name: 'Discard' }).click();
   await page.getByRole('dialog').getByRole('button', { name: 'Discard' }).click();
   await page.getByRole('button', { name: 'Dismiss' }).click();
   await expect(page.getByText('Everything is sent')).toBeVisible();
   expect(server.atom('a')).toMatchObject({ content: 'Cut travel by a third', status: 'doing' });
   expect(server.atom('b').status).toBeUndefined();
-  expect(await app.notifications()).toHaveLength(2);
+  expect(await app.notifications()).toHaveLength(3);
 });
 
 test('text typed against a remote change keeps both, and the history can bring either back', async ({
