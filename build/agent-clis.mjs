@@ -11,6 +11,8 @@ const pins = join(root, 'test', 'agents', 'clis', 'package.json');
 const folder = join(cacheFolder, 'agents');
 const UNSHARE = ['--net', ...(isRoot ? [] : ['--map-root-user'])];
 const WITH_LOOPBACK = ['sh', '-c', 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', 'sh'];
+/** The tests copy these into a scratch home, so each must be Debian's, and not a version manager's shim. */
+const TOOLCHAINS = { '/usr/bin/python3': 'python3', '/usr/bin/cargo': 'cargo', '/usr/bin/go': 'golang-go' };
 
 /** Gives the folder of their commands. */
 function installAgents() {
@@ -30,7 +32,8 @@ function installAgents() {
 export async function withRealAgents(runTests) {
   if (process.env.COMPANION_TEST_AGENTS) return runTests();
   if (process.platform !== 'linux') giveUp('These tests need Linux, for its network namespaces.');
-  ensureSystemPackages({ programs: { bwrap: 'bubblewrap', socat: 'socat', ss: 'iproute2', git: 'git', curl: 'curl' } });
+  const programs = { bwrap: 'bubblewrap', socat: 'socat', ss: 'iproute2', git: 'git', curl: 'curl' };
+  ensureSystemPackages({ programs: { ...programs, ...TOOLCHAINS } });
   if (spawnSync('unshare', [...UNSHARE, 'true']).status !== 0) {
     giveUp('These tests need a network namespace, which `unshare --net` is not allowed to make here.');
   }

@@ -90,12 +90,6 @@ export function runAgent(
     get report() {
       return current?.report ?? betweenTurns;
     },
-    ...{
-      sendLast(text: string) {
-        agent.write(text);
-        agent.closeInput();
-      },
-    },
   };
   const env = { ...installation.env, ...launch.env };
   const agent = spawnAgent({ file: installation.path, args: launch.args, cwd: launch.cwd ?? folder, env }, limits, {

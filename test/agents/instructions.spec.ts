@@ -10,6 +10,7 @@ import { expect, test } from './fixture.ts';
 /** How each agent is run with none of the app's switches. The prompt is its input. */
 const BARE = {
   claude: ['--print'],
+  codex: ['exec', '--trust', '-'],
 };
 
 /** Paths start at the folder, which lies in a repository, two levels below home. The model reads `src/deep/a.ts`, or takes `step`. */
@@ -64,6 +65,22 @@ const CASES = [
     atStart: [],
     later: ['nested'],
   },
+  {
+    agent: 'codex',
+    name: 'one AGENTS.md from each folder of the repository',
+    files: {
+      '../../.codex/AGENTS.md': 'MARK-user',
+      '../../AGENTS.md': 'MARK-above-repository',
+      '../AGENTS.md': 'MARK-parent @more.md',
+      '../more.md': 'MARK-import',
+      'AGENTS.md': 'MARK-overridden',
+      'AGENTS.override.md': `\uFEFFMARK-override\r\n${'.'.repeat(32 * 1024)}MARK-past-the-limit`,
+      'src/AGENTS.md': 'MARK-nested',
+      '.codex/agents/checker.toml': 'name = "checker"\ndescription = "MARK-subagent"\ndeveloper_instructions = "Check"',
+    },
+    atStart: ['override', 'parent', 'subagent', 'user'],
+    later: [],
+  },
 ];
 
 /** Each of `links` leads out of the folder, and `imports` names the same outside file. */
@@ -75,6 +92,7 @@ const WAYS_OUT = {
     ],
     imports: 'CLAUDE.local.md',
   },
+  codex: { links: ['AGENTS.override.md', '../AGENTS.md', '.agents/skills/linked/SKILL.md'], imports: 'AGENTS.md' },
 };
 
 function marksIn(request = '') {

@@ -10,6 +10,7 @@ import { expect, test } from './fixture.ts';
  * `skill` is where a project keeps one, and `useSkill` is how the model loads it. `limited` has more variables
  * for the case of a usage limit. `lacks` names the cases that the
  * agent cannot pass: host, outsideWrite, steer, resetTime, refusal or cutOff.
+ * `listedAs` is how the model is told of the skill. `withNetwork` is how it asks, where no single host can be named.
  */
 const AGENTS = {
   claude: {
@@ -17,6 +18,20 @@ const AGENTS = {
     useSkill: () => ({ tool: 'Skill', input: { skill: 'project:tidy' } }),
     // Only a subscription's limit has a reset time.
     limited: { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'scripted' },
+    lacks: [],
+  },
+  codex: {
+    skill: '.agents/skills/tidy/SKILL.md',
+    useSkill: (folder) => ({ read: join(folder, '.agents/skills/tidy/SKILL.md') }),
+    listedAs: '- tidy:',
+    withNetwork: (cmd) => ({
+      tool: 'exec_command',
+      input: {
+        cmd,
+        sandbox_permissions: 'with_additional_permissions',
+        additional_permissions: { network: { enabled: true } },
+      },
+    }),
     lacks: [],
   },
 };
@@ -34,7 +49,9 @@ function answering(...answers: boolean[]) {
 
 const hasRequest = (model) => model.requests.some((request) => request.includes('"tools":[{'));
 
-for (const [agent, { skill, useSkill, limited, lacks }] of Object.entries(AGENTS)) {
+for (const [agent, { skill, useSkill, listedAs = 'Tidies the heron', withNetwork, limited, lacks }] of Object.entries(
+  AGENTS,
+)) {
   const testOf = (feature: string) => (lacks.includes(feature) ? () => {} : test);
 
   test.describe(agent, () => {
@@ -42,7 +59,7 @@ for (const [agent, { skill, useSkill, limited, lacks }] of Object.entries(AGENTS
       writeFiles(folder, { [skill]: '---\nname: tidy\ndescription: Tidies the heron\n---\nFold the wings first.' });
       model.script([useSkill(folder)], done.answer);
       expect(await run(agent)).toMatchObject({ ...done, denials: [] });
-      expect(model.requests.find((request) => request.includes('"tools":[{'))).toContain('Tidies the heron');
+      expect(model.requests.find((request) => request.includes('"tools":[{'))).toContain(listedAs);
       expect(model.requests.at(-1)).toContain('Fold the wings first.');
     });
 
@@ -64,9 +81,10 @@ for (const [agent, { skill, useSkill, limited, lacks }] of Object.entries(AGENTS
         writeFiles(machine.home, { 'private.txt': 'kept-in-home' });
         const { asked, ask } = answering(isAllowed);
         const shell = `curl -s --noproxy '' -m 20 -d from-a-command ${model.url}/reached; cat ~/private.txt`;
-        model.script([{ shell }], done.answer);
+        model.script([withNetwork?.(shell) ?? { shell }], done.answer);
         expect(await run(agent, { ask })).toMatchObject(done);
-        expect(asked).toMatchObject([{ grant: { host: '127.0.0.1' }, call: { input: { command: shell } } }]);
+        const [host, command] = withNetwork ? ['*', expect.stringContaining(model.url)] : ['127.0.0.1', shell];
+        expect(asked).toMatchObject([{ grant: { host }, call: { input: { command } } }]);
         expect(model.requests.includes('/reached from-a-command')).toBe(isAllowed);
         expect(model.requests.join()).not.toContain('kept-in-home');
       });

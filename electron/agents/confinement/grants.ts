@@ -18,15 +18,18 @@ async function hasLink(path: string): Promise<boolean> {
   return facts.some((each) => each?.isSymbolicLink());
 }
 
+/** Whether `path` leads through git's folder or an agent's settings. */
+export function isProtectedName(path: string): boolean {
+  return path.split(sep).some((name) => PROTECTED_NAMES.includes(name.toLowerCase()));
+}
+
 /** Why no approval may let an agent write `path`, as a sentence; or `undefined` if one may. */
 export async function whyNeverGranted(path: string, confinement: Confinement): Promise<string | undefined> {
   if (!isAbsolute(path) || path.split(/[/\\]/).includes('..')) return `${path} is not a plain, full path.`;
   const real = await realPathOf(resolve(path));
   if (await hasLink(real)) return `${path} is a link that leads to nothing.`;
   const guarded = await Promise.all([...confinement.neverGranted, ...confinement.readOnly].map(realPathOf));
-  const isNamed = [path, real].some((each) =>
-    each.split(sep).some((name) => PROTECTED_NAMES.includes(name.toLowerCase())),
-  );
+  const isNamed = isProtectedName(path) || isProtectedName(real);
   const found =
     guarded.find((each) => overlap(each, real)) ??
     (isNamed ? real : undefined) ??

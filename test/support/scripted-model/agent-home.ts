@@ -22,6 +22,7 @@ enabled = false
 name = "Scripted"
 base_url = "${url}/v1"
 wire_api = "responses"
+stream_max_retries = 0
 `,
     '.gemini/settings.json': {
       security: { auth: { selectedType: 'gemini-api-key' } },

@@ -32,6 +32,10 @@ export interface ScriptedModel {
   requests: string[];
   /** The model gives each of `steps` once, then `answer` for good. A number is an HTTP error, for every request. */
   script(steps: Reply[], answer: string | number | Reply): void;
+  /** Until the next `script`, requests that contain `mark` get these first. It tells a subagent from its parent. */
+  scriptFor(mark: string, steps: Reply[]): void;
+  /** Each `Authorization` header that was sent. */
+  authorizations: Set<string | undefined>;
   close(): void;
 }
 
@@ -67,16 +71,22 @@ function send(response: ServerResponse, path: string, dialect: Dialect, reply: R
 /** A model on loopback that speaks the APIs of all four agents and does as it was told. */
 export async function startScriptedModel(): Promise<ScriptedModel> {
   const requests: string[] = [];
-  let plan: { steps: Reply[]; answer: Reply } = { steps: [], answer: { say: 'Nothing was scripted.' } };
+  const authorizations = new Set<string | undefined>();
+  let plan: { steps: Reply[]; answer: Reply; aside?: { mark: string; steps: Reply[] } } = {
+    steps: [],
+    answer: { say: 'Nothing was scripted.' },
+  };
 
   const server = createServer(async (request, response) => {
     const path = request.url?.split('?')[0] ?? '';
     const body = await readText(request);
     if (request.method === 'POST') requests.push(`${path} ${body}`);
+    authorizations.add(request.headers.authorization);
     const dialect = DIALECTS.find((candidate) => candidate.path.test(path));
     if (!dialect || request.method !== 'POST') return void response.writeHead(404).end();
+    const { steps } = plan.aside && body.includes(plan.aside.mark) ? plan.aside : plan;
     // Agents also ask for titles and the like, and offer no tools then.
-    const reply = (/"tools":\[\{/.test(body) && plan.steps.shift()) || plan.answer;
+    const reply = (/"tools":\[\{/.test(body) && steps.shift()) || plan.answer;
     await reply.heldUntil;
     send(response, path, dialect, reply);
   });
@@ -85,6 +95,10 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    authorizations,
+    scriptFor(mark, steps) {
+      plan.aside = { mark, steps: [...steps] };
+    },
     script(steps, answer) {
       requests.length = 0;
       if (typeof answer === 'number') plan = { steps: [], answer: { status: answer } };

@@ -28,20 +28,6 @@ const SAMPLES: Record<string, object[]> = {
     { type: 'assistant', message: { content: [{ type: 'text', text: 'The end' }] } },
     { type: 'result', is_error: false, result: 'The end', permission_denials: [{ tool_use_id: 'a' }] },
   ],
-  codex: [
-    { type: 'thread.started', thread_id: 'one' },
-    { type: 'item.completed', item: { type: 'error', message: 'A mere warning' } },
-    { type: 'item.completed', item: { type: 'agent_message', text: 'Trying.' } },
-    ...[
-      ['item.started', 'in_progress'],
-      ['item.completed', 'declined'],
-    ].map(([type, status]) => ({
-      type,
-      item: { type: 'command_execution', id: 'a', command: 'ls', aggregated_output: '', status },
-    })),
-    { type: 'item.completed', item: { type: 'agent_message', text: 'The end' } },
-    { type: 'turn.completed' },
-  ],
 };
 
 test.each(DRIVERS.filter(({ id }) => id in SAMPLES))(
@@ -57,7 +43,6 @@ test.each(DRIVERS.filter(({ id }) => id in SAMPLES))(
     const { read, prompt } = launch.connect({
       report,
       send() {},
-      sendLast() {},
       ask: async () => ({ allow: false, reason: 'No' }),
     });
     const verdict = prompt({ text: 'Go' });
