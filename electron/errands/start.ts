@@ -11,6 +11,7 @@ import { agentChecks, streamCheck } from './checks.ts';
 import { prepareSampleFolder, serveComputerMethods } from './computer-methods.ts';
 import { curlExample, type LocalAddress } from './curl-example.ts';
 import { TIMINGS, type Timings } from './device/timings.ts';
+import { serveFolderMethods } from './folder-methods.ts';
 import { resolvePolicy } from './folders/policy.ts';
 import { runsHere, showOverview } from './overview.ts';
 import { createQuestions } from './questions.ts';
@@ -109,6 +110,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
 
   serveRunMethods(platform, computer, byWorkspace);
   serveComputerMethods(platform, computer);
+  serveFolderMethods(platform, computer);
   lifecycle.askBeforeQuit(() => {
     const running = runsHere(byWorkspace).filter(({ status }) => status === 'running').length;
     if (running === 0) return undefined;

@@ -38,7 +38,7 @@ export const feature: Feature = {
     { path: '/errands', component: onDemand(() => import('./history-screen.tsx')) },
     { path: '/errands/new', component: onDemand(() => import('./new-errand-screen.tsx')) },
     { path: '/errands/:id', component: onDemand(() => import('./run-screen.tsx')) },
-    { path: '/computer', component: onDemand(() => import('./computer-screen.tsx')) },
+    { path: '/computer', component: onDemand(() => import('./computer/computer-screen.tsx')) },
   ],
   sidebar: { agents: SidebarEntries },
   commands: [

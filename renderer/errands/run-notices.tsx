@@ -13,7 +13,7 @@ import styles from './errands.module.css';
 
 const WAITS = {
   agents: 'Waiting while this computer looks for its agents.',
-  turn: 'Waiting for its turn: this folder is in use, or as many errands run as this computer allows.',
+  turn: 'Waiting for its turn: this folder is in use, or as many agents are at work as this computer allows.',
   server: 'Waiting for the server to hand it over.',
 };
 

@@ -214,11 +214,17 @@ export const errandsMethods = {
   'computer.distrustFolder': method(z.object({ path: z.string() })).returns<Result>(),
   /** With no path, the system's folder dialog asks for one. */
   'computer.allowFolder': method(z.object({ path: z.string().optional() })).returns<Result>(),
+  /** The real path of a folder that is allowed, or lies in one. With no path, the system's folder dialog asks. */
+  'computer.findFolder': method(z.object({ path: z.string().optional() })).returns<Result<string | undefined>>(),
   /** Changes only what is given. A folder with nothing added leaves the list. */
   'computer.changeFolderOptions': method(folderOptionsSchema.partial().required({ path: true })).returns<Result>(),
   'computer.listExtensions': method(z.object({ path: z.string() })).returns<
     Result<(Extension & { agent: string })[]>
   >(),
+  'computer.addAgent': method(
+    z.object({ label: z.string().max(MAX_NAME_CHARACTERS), command: z.string() }),
+  ).returns<Result>(),
+  'computer.removeAgent': method(z.object({ id: z.string() })).returns<Result>(),
   'computer.findAgents': method(z.void()).returns(),
 };
 

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDevices } from '#shared/worklyn/errand-client.ts';
 import { expect, expectAccessible } from '../support/app.ts';
@@ -92,4 +92,51 @@ test('a double click removes one allowed folder, and two quick removals both hol
   const removals = page.getByRole('button', { name: /^Remove .*[cd]$/ });
   await removals.evaluateAll((buttons) => buttons.map((each) => each.click()));
   await expect.poll(allowed).toEqual([machine.home, b]);
+});
+
+test('a folder inside an allowed one gets paths and variables, and its hooks only below their list', async ({
+  account,
+  machine,
+}) => {
+  const sdk = join(machine.home, 'sdk');
+  mkdirSync(sdk);
+  mkdirSync(join(account.folder, '.claude'));
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: './scripts/lint.sh' }] }] };
+  writeFileSync(join(account.folder, '.claude', 'settings.json'), JSON.stringify({ hooks }));
+  const app = await account.openReady();
+  const { page } = app;
+  const options = async () => (await app.state('computer')).settings.folderOptions;
+  const enter = async (label, text) => {
+    await page.getByLabel(label).fill(text);
+    await page.getByLabel(label).press('Enter');
+  };
+  await app.go('/computer');
+  await enter('Folder to set options for', '~/work/.claude');
+  await expect(page.getByRole('alert')).toContainText('it is a hidden folder');
+  await enter('Folder to set options for', ' ~/work/ ');
+
+  const dialog = page.getByRole('dialog', { name: `Options for ${account.folder}` });
+  await expect(dialog).toContainText('./scripts/lint.sh');
+  await expect(dialog).toContainText(/run unconfined.*An errand can change what the folder’s hooks run/);
+  await enter('Path to add', '~/sdk/');
+  await enter('Variable to add', 'NPM_TOKEN=secret');
+  await expect(dialog.getByRole('alert')).toContainText('only the name of a variable');
+  await enter('Variable to add', '$NPM_TOKEN');
+  await expect.poll(options).toMatchObject([{ paths: [sdk], variables: ['NPM_TOKEN'], runsExtensions: false }]);
+  await page.getByLabel('Run hooks and MCP servers').click();
+  await expect.poll(options).toMatchObject([{ path: account.folder, runsExtensions: true }]);
+  await expectAccessible(page);
+
+  await button(page, `Remove ${sdk}`).click();
+  await button(page, 'Close').click();
+  await expect(page.getByRole('region', { name: 'Folder options' })).toContainText(
+    '1 variable · Hooks and MCP servers run',
+  );
+});
+
+test('what an agent cannot do on this computer is said under it', async ({ account, machine }) => {
+  installFakeAcpAgent(machine.agentPath);
+  const app = await account.openReady();
+  await app.go('/computer');
+  await expect(app.page.getByRole('list', { name: 'What OpenCode cannot do here' })).toContainText(/command/);
 });

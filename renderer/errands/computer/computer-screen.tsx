@@ -1,14 +1,16 @@
 import { range } from 'es-toolkit';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
 import { Field, Input, Select, Switch } from '#renderer/ui/fields.tsx';
 import { Card, Grow, Muted, Page, Row, Section } from '#renderer/ui/layout.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { MAX_CONCURRENCY, MAX_NAME_CHARACTERS } from '#shared/ipc/errands.ts';
-import { changeComputer } from './actions.ts';
+import { changeComputer } from '../actions.ts';
+import styles from '../errands.module.css';
 import { AgentsSection } from './agents-section.tsx';
-import styles from './errands.module.css';
 import { FoldersSection, TrustedSection } from './folders-section.tsx';
+import { OptionsDialog } from './options-dialog.tsx';
+import { OptionsSection } from './options-section.tsx';
 
 const CONCURRENCY_OPTIONS = range(1, MAX_CONCURRENCY + 1).map((count) => ({ value: `${count}`, label: `${count}` }));
 
@@ -30,7 +32,7 @@ function RunningSection(): ReactNode {
             onKeyDown={(event) => event.key === 'Enter' && rename(event.currentTarget)}
           />
         </Field>
-        <Field label="Errands at a time" hint="Never more than one in a folder.">
+        <Field label="Agents at a time" hint="Errands and local Irene sessions together, and never two in one folder.">
           <Select
             value={`${concurrency}`}
             options={CONCURRENCY_OPTIONS}
@@ -81,13 +83,16 @@ function ReachSection(): ReactNode {
 }
 
 export default function ComputerScreen(): ReactNode {
+  const [opened, setOpened] = useState<string>();
   return (
     <Page title="This computer">
       <RunningSection />
       <AgentsSection />
-      <FoldersSection />
+      <FoldersSection onOptions={setOpened} />
+      <OptionsSection onOpen={setOpened} />
       <TrustedSection />
       <ReachSection />
+      {opened && <OptionsDialog path={opened} onClose={() => setOpened(undefined)} />}
     </Page>
   );
 }

@@ -1,21 +1,24 @@
-import { Folder, FolderOpen, House, ShieldAlert, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { Folder, House, Settings2, ShieldAlert, X } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
-import { Button, IconButton } from '#renderer/ui/button.tsx';
-import { Form, Input, Select } from '#renderer/ui/fields.tsx';
+import { IconButton } from '#renderer/ui/button.tsx';
+import { Select } from '#renderer/ui/fields.tsx';
 import { Card, Grow, Muted, Row, Section } from '#renderer/ui/layout.tsx';
-import { Notice } from '#renderer/ui/states.tsx';
-import { useAction } from '#renderer/ui/use-action.ts';
 import { type AccessLevel, accessLevelSchema } from '#shared/agents/agent.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { AllowedFolder } from '#shared/ipc/errands.ts';
-import { toastFailure } from './actions.ts';
-import styles from './errands.module.css';
-import { ACCESS_LABELS } from './wording.ts';
+import { toastFailure } from '../actions.ts';
+import styles from '../errands.module.css';
+import { ACCESS_LABELS } from '../wording.ts';
+import { AddField } from './add-field.tsx';
 
 const ACCESS_OPTIONS = accessLevelSchema.options.map((value) => ({ value, label: ACCESS_LABELS[value] }));
 
-function FolderRow({ path, access }: AllowedFolder): ReactNode {
+interface FoldersProps {
+  onOptions(path: string): void;
+}
+
+function FolderRow({ path, access, onOptions }: AllowedFolder & FoldersProps): ReactNode {
   const { home } = useMain('computer');
   const change = (level?: AccessLevel): Promise<void> =>
     toastFailure(call('computer.changeFolder', { path, access: level }));
@@ -34,19 +37,14 @@ function FolderRow({ path, access }: AllowedFolder): ReactNode {
         options={ACCESS_OPTIONS}
         onChange={change}
       />
+      <IconButton small icon={Settings2} label={`Options for ${path}`} onClick={() => onOptions(path)} />
       <IconButton small icon={X} label={`Remove ${path}`} onClick={() => change()} />
     </Row>
   );
 }
 
-export function FoldersSection(): ReactNode {
+export function FoldersSection({ onOptions }: FoldersProps): ReactNode {
   const { folders } = useMain('computer').settings;
-  const [typed, setTyped] = useState('');
-  const add = useAction(async (path?: string) => {
-    const added = await call('computer.allowFolder', { path });
-    if (added.ok) setTyped('');
-    return added;
-  });
   return (
     <Section
       title="Allowed folders"
@@ -54,25 +52,17 @@ export function FoldersSection(): ReactNode {
     >
       <Card>
         {folders.map((folder) => (
-          <FolderRow key={folder.path} {...folder} />
+          <FolderRow key={folder.path} {...folder} onOptions={onOptions} />
         ))}
         {folders.length === 0 && <Muted>No folder is allowed, so every errand is refused. Add one below.</Muted>}
-        <Form onSubmit={() => add.run(typed.trim() ? typed : undefined)}>
-          <Row>
-            <Input
-              aria-label="Folder to allow"
-              placeholder="~/Projects"
-              spellCheck={false}
-              value={typed}
-              onChange={(event) => setTyped(event.target.value)}
-            />
-            <Button type="submit" icon={typed.trim() ? undefined : FolderOpen}>
-              {typed.trim() ? 'Allow' : 'Choose…'}
-            </Button>
-          </Row>
-        </Form>
+        <AddField
+          canChoose
+          label="Folder to allow"
+          placeholder="~/Projects"
+          action="Allow"
+          onAdd={(path) => call('computer.allowFolder', { path })}
+        />
       </Card>
-      {add.failed && <Notice tone="danger">{add.failed.error}</Notice>}
     </Section>
   );
 }

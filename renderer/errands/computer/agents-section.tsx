@@ -8,8 +8,10 @@ import { Badge } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
 import type { AgentSummary } from '#shared/agents/agent.ts';
 import { call } from '#shared/ipc/client.ts';
+import styles from '../errands.module.css';
 
-function AgentRow({ label, installed, version, path, signedIn, install, signIn }: AgentSummary): ReactNode {
+function AgentRow(agent: AgentSummary): ReactNode {
+  const { label, installed, version, path, signedIn, install, signIn, shortcomings = [] } = agent;
   const remedy = installed ? signedIn === false && signIn : install;
   return (
     <Row>
@@ -20,6 +22,13 @@ function AgentRow({ label, installed, version, path, signedIn, install, signIn }
           <Muted>
             {installed ? 'Sign in' : 'Install'} with <code>{remedy}</code>
           </Muted>
+        )}
+        {shortcomings.length > 0 && (
+          <ul className={styles.shortcomings} aria-label={`What ${label} cannot do here`}>
+            {shortcomings.map((sentence) => (
+              <li key={sentence}>{sentence}</li>
+            ))}
+          </ul>
         )}
       </Grow>
       {remedy && <CopyButton text={remedy} label={`Copy the command for ${label}`} />}
