@@ -26,7 +26,8 @@ import {
 } from './turn.ts';
 
 /** The one place where agents run, for errands and for local Irene sessions. */
-export interface Agents extends Pick<Discovery, 'getState' | 'subscribe' | 'refresh' | 'findUsable'> {
+export interface Agents
+  extends Pick<Discovery, 'getState' | 'subscribe' | 'refresh' | 'findUsable' | 'setCustomAgents' | 'hasCommand'> {
   /** Callers hold a place in it while their turn runs. */
   queue: AgentQueue;
   /** Resolves once the agents that a crash left behind are gone. */
@@ -113,7 +114,10 @@ export function openAgents({ cacheFile, env, power, limits: chosenLimits }: Agen
     ]);
     if (!found.ok || (await refusalOf(setup, found.value))) return undefined;
     const agent = await startAgent(setup, found.value, { limits, broker, journal: journal() });
-    return agent.describe().finally(() => agent.end({ gently: false }));
+    const offer = await agent.describe().finally(() => agent.end({ gently: false }));
+    // There is no other folder in which an added agent may be asked.
+    if (offer && found.value.driver.command) await discovery.setModels(setup.agent, offer.models);
+    return offer;
   }
 
   async function learnModels({ again }: { again: boolean }): Promise<void> {
@@ -135,7 +139,7 @@ export function openAgents({ cacheFile, env, power, limits: chosenLimits }: Agen
       );
       return (await Promise.all(lists)).flat();
     },
-    ...pick(discovery, ['getState', 'subscribe', 'refresh', 'findUsable']),
+    ...pick(discovery, ['getState', 'subscribe', 'refresh', 'findUsable', 'setCustomAgents', 'hasCommand']),
     queue,
     recovered,
     endIdle: idle.endAll,

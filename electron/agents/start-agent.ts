@@ -11,10 +11,16 @@ type Start = AgentSetup & { resume?: string };
 
 /** Refuses what must not reach the agent. Asked before every turn, since the folder may have changed. */
 export async function refusalOf(
-  { folder, model, resume, trusted }: Start,
+  { folder, model, resume, trusted, allowsCustomAgent }: Start,
   { driver, installation }: InstalledAgent,
 ): Promise<TurnOutcome | undefined> {
   const { label } = driver;
+  if (driver.command && !allowsCustomAgent) {
+    return refused(
+      'invalid',
+      `${label} was added by hand, and works only in the folders where it is allowed on This computer.`,
+    );
+  }
   if (model && !PLAIN_NAME.test(model)) return refused('invalid', `"${model}" is not the name of a model.`);
   if (resume && !PLAIN_NAME.test(resume)) return refused('noSession', 'That session cannot be resumed.');
   if (!existsSync(folder)) return refused('invalid', `The folder ${folder} does not exist.`);

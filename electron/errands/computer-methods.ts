@@ -5,6 +5,7 @@ import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import { makeSampleFolder } from '../agents/built-in/sample-folder.ts';
 import type { Platform } from '../services.ts';
 import { isWithin, locate } from '../storage/paths.ts';
+import { serveCustomAgents } from './custom-agents.ts';
 import { withFolderOptions } from './folders/options.ts';
 import { entryFor, folderForRun } from './folders/policy.ts';
 import type { Computer } from './runs/context.ts';
@@ -46,6 +47,7 @@ async function allowFolder(computer: Computer, typed: string): Promise<Result> {
 }
 
 export function serveComputerMethods({ ipc, desktop }: Pick<Platform, 'ipc' | 'desktop'>, computer: Computer): void {
+  serveCustomAgents(ipc, { ...computer, change: (change) => changeSettings(computer, change) });
   ipc.handle('computer.change', (change) => changeSettings(computer, change));
   ipc.handle('computer.changeFolder', ({ path, access }) => {
     const replacement = access ? { path, access } : [];

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { partition } from 'es-toolkit';
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { AgentModel, AgentSummary, AgentsState } from '#shared/agents/agent.ts';
+import type { AgentModel, AgentSummary, AgentsState, CustomAgent } from '#shared/agents/agent.ts';
 import { type Failure, failure, type Result, success } from '#shared/result.ts';
+import { customDriver } from '../drivers/acp/custom.ts';
 import { DRIVERS } from '../drivers/all.ts';
 import type { Driver, Installation } from '../drivers/driver.ts';
 import { readCache, writeCache } from './cache.ts';
@@ -24,6 +25,8 @@ export interface Discovery extends Pick<StoreApi<AgentsState>, 'getState' | 'sub
   installed(): Promise<InstalledAgent[]>;
   checkSignIn(agent: InstalledAgent): Promise<boolean | undefined>;
   setModels(id: string, models: AgentModel[]): Promise<void>;
+  setCustomAgents(agents: CustomAgent[]): void;
+  hasCommand(command: string): Promise<boolean>;
 }
 
 interface DiscoveryOptions {
@@ -39,18 +42,30 @@ async function loadSpawners() {
 }
 
 function summarise(
-  { id, label, install, signIn }: Driver,
+  { id, label, install, signIn, command }: Driver,
   path: string | undefined,
   known: AgentSummary[],
 ): AgentSummary {
   const earlier = known.find((agent) => agent.id === id && agent.path === path);
-  return { ...earlier, id, label, install, signIn, installed: path !== undefined, path };
+  return {
+    ...earlier,
+    id,
+    label,
+    install,
+    signIn,
+    installed: path !== undefined,
+    path,
+    isCustom: command ? true : undefined,
+  };
 }
 
 export function openDiscovery({ cacheFile, env, loginShellMs }: DiscoveryOptions): Discovery {
   const cached = readCache(cacheFile);
+  let drivers = DRIVERS;
+  const asLastKnown = (known: AgentSummary[]): AgentSummary[] =>
+    drivers.map((driver) => summarise(driver, known.find(({ id }) => id === driver.id)?.path, known));
   const { getState, setState, subscribe } = createStore<AgentsState>(() => ({
-    agents: DRIVERS.map((driver) => summarise(driver, cached.find(({ id }) => id === driver.id)?.path, cached)),
+    agents: asLastKnown(cached),
     settled: false,
   }));
   /** What each agent has said since the app started; the cache's word is not enough to send a prompt on. */
@@ -62,12 +77,21 @@ export function openDiscovery({ cacheFile, env, loginShellMs }: DiscoveryOptions
     setState({ agents: getState().agents.map((agent) => (agent.id === id ? { ...agent, ...change } : agent)) });
   }
 
+  async function locateCommands(commands: string[]): Promise<Map<string, Installation>> {
+    return (await loadSpawners()).locate(commands, { env, profile: dirname(cacheFile), loginShellMs });
+  }
+
   async function locateNow(): Promise<Map<string, Installation>> {
-    const { locate } = await loadSpawners();
-    const names = DRIVERS.map(({ id }) => id);
-    const found = await locate(names, { env, profile: dirname(cacheFile), loginShellMs });
+    const sought = drivers;
+    const byCommand = await locateCommands(sought.map(({ id, command = id }) => command));
+    if (sought !== drivers) return locateNow();
+    const found = new Map<string, Installation>();
+    for (const { id, command = id } of drivers) {
+      const installation = byCommand.get(command);
+      if (installation) found.set(id, installation);
+    }
     installations = found;
-    const agents = DRIVERS.map((driver) => summarise(driver, found.get(driver.id)?.path, getState().agents));
+    const agents = drivers.map((driver) => summarise(driver, found.get(driver.id)?.path, getState().agents));
     setState({ agents, settled: true });
     return found;
   }
@@ -93,14 +117,34 @@ export function openDiscovery({ cacheFile, env, loginShellMs }: DiscoveryOptions
 
   async function installed(found = current()): Promise<InstalledAgent[]> {
     const byId = found ?? (await locateAll());
-    return DRIVERS.flatMap((driver) => {
+    return drivers.flatMap((driver) => {
       const installation = byId.get(driver.id);
       return installation ? { driver, installation } : [];
     });
   }
 
+  async function refresh(): Promise<void> {
+    const [found, { readVersion }] = await Promise.all([locateAll(), loadSpawners()]);
+    // One at a time: some take seconds of processor time just to start.
+    for (const { driver, installation } of await installed(found)) {
+      await checkSignIn({ driver, installation });
+      // An agent that the user added is not started, even for this, outside the folders where it is allowed.
+      const version = driver.command ? undefined : await readVersion(installation);
+      const shortcomings = await driver.shortcomings?.(version, installation);
+      const earlier = getState().agents.find(({ id }) => id === driver.id);
+      amend(driver.id, { version, shortcomings, models: earlier?.version === version ? earlier?.models : undefined });
+    }
+    await writeCache(cacheFile, getState().agents);
+  }
+
   return {
     installed,
+    hasCommand: async (command) => (await locateCommands([command])).has(command),
+    setCustomAgents(agents) {
+      drivers = [...DRIVERS, ...agents.map(customDriver)];
+      setState({ agents: asLastKnown([...getState().agents, ...cached]) });
+      if (installations) void refresh();
+    },
     setModels(id, models) {
       amend(id, { models });
       return writeCache(cacheFile, getState().agents);
@@ -108,33 +152,24 @@ export function openDiscovery({ cacheFile, env, loginShellMs }: DiscoveryOptions
     getState,
     subscribe,
     checkSignIn,
-    async refresh() {
-      const [found, { readVersion }] = await Promise.all([locateAll(), loadSpawners()]);
-      // One at a time: some take seconds of processor time just to start.
-      for (const { driver, installation } of await installed(found)) {
-        await checkSignIn({ driver, installation });
-        const version = await readVersion(installation);
-        const shortcomings = await driver.shortcomings?.(version, installation);
-        const earlier = getState().agents.find(({ id }) => id === driver.id);
-        amend(driver.id, { version, shortcomings, models: earlier?.version === version ? earlier?.models : undefined });
-      }
-      await writeCache(cacheFile, getState().agents);
-    },
+    refresh,
     async findUsable(preferred) {
       for (const { driver, installation } of partition(
         await installed(),
         (each) => each.driver.id === preferred,
       ).flat()) {
+        if (driver.command) continue;
         if (!signIns.has(driver.id)) await checkSignIn({ driver, installation });
         if (signIns.get(driver.id) !== false) return driver.id;
       }
       return undefined;
     },
     async find(id) {
-      const driver = DRIVERS.find((each) => each.id === id);
+      const driver = drivers.find((each) => each.id === id);
       if (!driver) return failure('missing', `This computer has no agent called "${id}".`);
       const { label, install, signIn } = driver;
       const installation = current()?.get(id) ?? (await locateAll()).get(id);
+      if (!installation && driver.command) return failure('missing', `${label} is no longer at ${driver.command}.`);
       if (!installation) return failure('missing', `${label} is not installed here. Install it with \`${install}\`.`);
       if (driver.needsSignInCheck && !signIns.get(id) && !(await checkSignIn({ driver, installation }))) {
         return failure('signedOut', `${label} is not signed in, so nothing was sent. Run \`${signIn}\` in a terminal.`);

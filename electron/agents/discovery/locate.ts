@@ -1,6 +1,6 @@
 import { glob } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import which from 'which';
 import { realPathOf } from '../../storage/paths.ts';
 import type { Installation } from '../drivers/driver.ts';
@@ -47,7 +47,7 @@ export async function locate(
 
   const installations = new Map<string, Installation>();
   for (const name of names) {
-    const path = await findCommand(name, folders);
+    const path = await (isAbsolute(name) ? findCommand(basename(name), [dirname(name)]) : findCommand(name, folders));
     if (path) installations.set(name, { path, env: withFolderOnPath(env, dirname(path)), home, profile });
   }
   return installations;

@@ -68,6 +68,8 @@ export interface Driver {
   /** Also the name of its command. */
   id: string;
   label: string;
+  /** Only an agent that the user added has this, in place of `id`: a name to look for, or a full path. */
+  command?: string;
   install: string;
   signIn: string;
   isSignedIn(probe: Probe, installation: Installation): Promise<boolean | undefined>;

@@ -1,16 +1,9 @@
+import type { CustomAgent } from '#shared/agents/agent.ts';
 import type { ToolCall } from '#shared/conversation/events.ts';
 import type { Driver } from '../driver.ts';
 import { connectAcp } from './connection.ts';
 import { type Action, permit } from './level.ts';
 import { type FollowedCall, pathsOf } from './tool-calls.ts';
-
-export interface CustomAgent {
-  id: string;
-  label: string;
-  /** A path, or a name to look for. The agent is started from where it was found. */
-  command: string;
-  args: string[];
-}
 
 function actionOf({ kind, input }: ToolCall, facts: FollowedCall): Action {
   const paths = pathsOf(facts);
@@ -26,6 +19,7 @@ export function customDriver({ id, label, command, args }: CustomAgent): Driver 
   return {
     id,
     label,
+    command,
     install: command,
     signIn: command,
     isSignedIn: async () => undefined,
