@@ -12,6 +12,7 @@ import type { Platform } from '../services.ts';
 import { serveDrafts } from '../workspace/drafts/serve.ts';
 import { serveDueNotices } from '../workspace/due-notices.ts';
 import { fileAnswers } from '../workspace/file-answers.ts';
+import { startInbox } from '../workspace/inbox/start.ts';
 import { startOutbox } from '../workspace/outbox/start.ts';
 import { serveLostItems } from '../workspace/replica/lost-items.ts';
 import { startReplica } from '../workspace/replica/start.ts';
@@ -39,6 +40,7 @@ export function startFeatures({ platform, connections, agents, errands }: Starte
   announceDamage(platform, workspaces);
   startBackups(platform, localHost);
   const outbox = startOutbox({ platform, workspaces });
+  startInbox({ platform, workspaces });
   const lost = serveLostItems({ ipc: platform.ipc, workspaces, outbox });
   putBackAfterRecovery(
     platform.profile,

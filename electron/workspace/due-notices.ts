@@ -4,7 +4,7 @@ import { perWorkspace } from '../connections/per-workspace.ts';
 import type { Workspaces } from '../connections/workspace.ts';
 import type { Platform } from '../services.ts';
 import { openJsonFile } from '../storage/json-file.ts';
-import { announce } from './outbox/announce.ts';
+import { announce } from './announce.ts';
 
 const REMEMBERED = 5000;
 

@@ -2,16 +2,14 @@ import type { ReactNode } from 'react';
 import { Router } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { ConfirmHost } from '#renderer/ui/confirm.tsx';
-import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { ToastHost } from '#renderer/ui/toast.tsx';
 import { ErrorBoundary } from './error-boundary.tsx';
 import { features } from './features.ts';
 import { FeaturesContext } from './features-context.ts';
 import { mainState, shownWorkspace } from './main-state.ts';
+import { Parts } from './parts.tsx';
 import { Shell } from './shell.tsx';
 import { WorkspaceContext } from './workspace-context.ts';
-
-const Welcome = onDemand(() => import('#renderer/settings/welcome.tsx'));
 
 export function App(): ReactNode {
   const workspace = mainState(shownWorkspace);
@@ -20,7 +18,7 @@ export function App(): ReactNode {
       <ErrorBoundary>
         <FeaturesContext value={features}>
           <WorkspaceContext value={workspace}>
-            {workspace ? <Shell key={workspace.id} /> : <Welcome />}
+            {workspace ? <Shell key={workspace.id} /> : <Parts of={(feature) => feature.Welcome} />}
           </WorkspaceContext>
         </FeaturesContext>
       </ErrorBoundary>

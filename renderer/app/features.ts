@@ -4,18 +4,18 @@ import type { Feature } from './feature.ts';
 const ORDER = [
   'home',
   'palette',
-  'capture',
+  'inbox/capture',
   'inbox',
   'errands',
   'irene',
   'atoms',
   'handoff',
   'files',
-  'outbox',
-  'offline-copy',
+  'atoms/outbox',
+  'atoms/offline-copy',
   'settings',
 ];
 
-const found = import.meta.glob<Feature>('../*/feature.tsx', { eager: true, import: 'feature' });
+const found = import.meta.glob<Feature>('../**/feature.tsx', { eager: true, import: 'feature' });
 
 export const features: readonly Feature[] = ORDER.flatMap((name) => found[`../${name}/feature.tsx`] ?? []);

@@ -1,6 +1,5 @@
 import { type ReactNode, use, useEffect, useRef } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
-import { SignInBanner } from '#renderer/settings/sign-in-banner.tsx';
 import { useShortcut } from '#renderer/ui/keyboard.ts';
 import { ErrorBoundary } from './error-boundary.tsx';
 import { FeaturesContext } from './features-context.ts';
@@ -34,7 +33,7 @@ export function Shell(): ReactNode {
           currentTarget.querySelector<HTMLElement>('[data-index] a')?.focus();
         }}
       >
-        <SignInBanner />
+        <Parts of={(feature) => feature.Banner} />
         <ErrorBoundary resetKey={location}>
           <Switch>
             {routes.map(({ path, component: Screen }) => (

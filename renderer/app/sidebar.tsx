@@ -1,6 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { WorkspaceSwitcher } from '#renderer/settings/workspace-switcher.tsx';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Parts } from './parts.tsx';
 import styles from './shell.module.css';
@@ -9,7 +8,7 @@ export function Sidebar(): ReactNode {
   return (
     <nav className={styles.sidebar} aria-label="Sidebar">
       <div className={styles.sidebarHead}>
-        <WorkspaceSwitcher />
+        <Parts of={({ sidebar }) => sidebar?.head} />
         <IconButton small repeats icon={ChevronLeft} label="Back" onClick={() => history.back()} />
         <IconButton small repeats icon={ChevronRight} label="Forward" onClick={() => history.forward()} />
       </div>

@@ -2,7 +2,7 @@ import { CircleAlert, GitCompareArrows } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { firstLine } from '#renderer/atoms/model/title.ts';
-import { useConflicts, useUnsent } from '#renderer/outbox/use-outbox.ts';
+import { useConflicts, useUnsent } from '#renderer/atoms/outbox/use-outbox.ts';
 import { ListRow } from '#renderer/ui/list-row.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { route } from '#shared/http/transport.ts';

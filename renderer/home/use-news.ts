@@ -1,8 +1,8 @@
 import { useMain } from '#renderer/app/main-state.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { useOutboxCount } from '#renderer/atoms/outbox/use-outbox.ts';
 import { useRuns } from '#renderer/errands/use-runs.ts';
 import { useInbox } from '#renderer/inbox/use-inbox.ts';
-import { useOutboxCount } from '#renderer/outbox/use-outbox.ts';
 import type { RunSummary } from '#shared/ipc/errands.ts';
 import type { IreneApproval } from '#shared/ipc/irene.ts';
 import { isOver } from '#shared/worklyn/errand.ts';

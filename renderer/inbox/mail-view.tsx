@@ -3,7 +3,6 @@ import { type ReactNode, useEffect } from 'react';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { atomRoute } from '#renderer/atoms/model/route.ts';
-import { Composer } from '#renderer/capture/composer.tsx';
 import { StoredFile } from '#renderer/files/stored-file.tsx';
 import { IconButton, LinkButton } from '#renderer/ui/button.tsx';
 import { formatDate } from '#renderer/ui/format.ts';
@@ -11,6 +10,7 @@ import { Grow, Muted, Page, Row, Section } from '#renderer/ui/layout.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
 import { call } from '#shared/ipc/client.ts';
 import { type Mail, replyAddress, senderOf } from '#shared/outbox/inbox.ts';
+import { Composer } from './capture/composer.tsx';
 import { MailBody } from './mail-body.tsx';
 
 export function MailView({ mail }: { mail: Mail }): ReactNode {

@@ -8,7 +8,7 @@ import { SidebarButton, SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Spinner } from '#renderer/ui/spinner.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { agentRoute } from '#shared/irene/session-ref.ts';
-import { askForAgent, useAgentDialog } from './agent/dialog-store.ts';
+import { askForAgent, useAgentDialog } from './agent-dialog-store.ts';
 import { agentLabel } from './agent-label.ts';
 
 const AddAgentDialog = onDemand(() => import('./agent/add-agent-dialog.tsx'));

@@ -8,7 +8,7 @@ import { warmUpMarkdown } from '#renderer/ui/markdown/warm-up.ts';
 import { EmptyState } from '#renderer/ui/states.tsx';
 import { agentRoute } from '#shared/irene/session-ref.ts';
 import { AgentPage } from './agent/agent-page.tsx';
-import { askForAgent } from './agent/dialog-store.ts';
+import { askForAgent } from './agent-dialog-store.ts';
 import { SessionPage } from './session/session-page.tsx';
 
 warmUpMarkdown();

@@ -5,12 +5,16 @@ import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { call } from '#shared/ipc/client.ts';
 import { AccountDialogs } from './account-dialogs.tsx';
+import { SignInBanner } from './sign-in-banner.tsx';
+import { WorkspaceSwitcher } from './workspace-switcher.tsx';
 
 const THEME_ICONS = { light: Sun, dark: Moon, system: Monitor } as const;
 
 export const feature: Feature = {
   routes: [{ path: '/settings', component: onDemand(() => import('./settings-screen.tsx')) }],
-  sidebar: { footer: () => <SidebarLink href="/settings" icon={Settings} label="Settings" /> },
+  sidebar: { head: WorkspaceSwitcher, footer: () => <SidebarLink href="/settings" icon={Settings} label="Settings" /> },
+  Banner: SignInBanner,
+  Welcome: onDemand(() => import('./welcome.tsx')),
   Background: AccountDialogs,
   commands: [
     {

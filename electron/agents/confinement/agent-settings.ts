@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Environment } from '../discovery/environment.ts';
+import type { Environment } from '../environment.ts';
 
 /** What an agent loads from a folder, or from home. Whoever writes one decides what the agent runs unconfined. */
 export const AGENT_SETTINGS = [

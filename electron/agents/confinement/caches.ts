@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseEnv } from 'node:util';
 import { noop, pickBy } from 'es-toolkit';
-import { type Environment, splitPath } from '../discovery/environment.ts';
+import { type Environment, splitPath } from '../environment.ts';
 import { mentionsCredential, withoutUserInfo } from './credentials.ts';
 import { readSmallFile } from './files.ts';
 import { existing } from './reach.ts';

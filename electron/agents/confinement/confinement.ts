@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { difference, noop, omit, uniq } from 'es-toolkit';
 import { isWithin } from '../../storage/paths.ts';
-import type { Environment } from '../discovery/environment.ts';
+import type { Environment } from '../environment.ts';
 import type { AgentSetup } from '../turn.ts';
 import { AGENT_SETTINGS, userSettings } from './agent-settings.ts';
 import { openFolderCache, packageVariables } from './caches.ts';

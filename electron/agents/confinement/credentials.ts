@@ -1,4 +1,4 @@
-import type { Environment } from '../discovery/environment.ts';
+import type { Environment } from '../environment.ts';
 
 const SECRET_NAME =
   /PASSW(OR)?D|PASSPHRASE|SECRET|CREDENTIAL|ASKPASS|WEBHOOK|(TOKEN|KEY|AUTH|COOKIE)S?(?![A-Z])|(^|_)(PASS|PW|PAT|DSN|JWT|CREDS?|BEARER|SESSION|AUTHORIZATION)(_|$)|_PWD$/i;

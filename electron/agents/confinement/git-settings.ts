@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { chunk } from 'es-toolkit';
 import { execa } from 'execa';
 import { isWithin } from '../../storage/paths.ts';
-import { type Environment, splitPath } from '../discovery/environment.ts';
+import { type Environment, splitPath } from '../environment.ts';
 import { mentionsCredential } from './credentials.ts';
 import { existing } from './reach.ts';
 

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isWithin } from '../../storage/paths.ts';
-import type { Environment } from '../discovery/environment.ts';
+import type { Environment } from '../environment.ts';
 import { entriesOf } from './files.ts';
 import { existing, outermost } from './reach.ts';
 

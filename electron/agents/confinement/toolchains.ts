@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { uniq } from 'es-toolkit';
 import { ancestry, isWithin } from '../../storage/paths.ts';
-import { type Environment, splitPath } from '../discovery/environment.ts';
+import { type Environment, splitPath } from '../environment.ts';
 import { mentionsCredential } from './credentials.ts';
 import { entriesOf, readSmallFile } from './files.ts';
 import { existing } from './reach.ts';

@@ -4,7 +4,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:pa
 import which from 'which';
 import { realPathOf } from '../../storage/paths.ts';
 import type { Installation } from '../drivers/driver.ts';
-import { inheritable, splitPath, withFolderOnPath } from './environment.ts';
+import { inheritable, splitPath, withFolderOnPath } from '../environment.ts';
 import { readLoginEnvironment } from './login-shell.ts';
 
 /** Where installers and version managers put commands, for a shell that does not say. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { execa } from 'execa';
-import type { Environment } from './environment.ts';
+import type { Environment } from '../environment.ts';
 
 const MAX_OUTPUT_CHARACTERS = 2 ** 20;
 

@@ -1,6 +1,6 @@
 import type { AgentOffer, Extension } from '#shared/agents/agent.ts';
 import type { Confinement } from '../confinement/confinement.ts';
-import type { Environment } from '../discovery/environment.ts';
+import type { Environment } from '../environment.ts';
 import type { AgentMessage, AgentSetup, FailureCode, Permission, PermissionRequest, Steer } from '../turn.ts';
 import type { TurnReport } from '../turn-report.ts';
 

@@ -9,7 +9,7 @@ import { failure, type Result, success } from '#shared/result.ts';
 import { readSmallFile } from '../../agents/confinement/files.ts';
 import { findGit, formatGitSettings } from '../../agents/confinement/git-settings.ts';
 import type { Repository } from '../../agents/confinement/repository.ts';
-import type { Environment } from '../../agents/discovery/environment.ts';
+import type { Environment } from '../../agents/environment.ts';
 
 // An agent can write in its folder, so the settings, hooks and attributes there may be the agent's.
 // Git is therefore always given a directory of the app's to read those from. It names no hook, filter or helper.

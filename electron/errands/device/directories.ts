@@ -11,7 +11,6 @@ import { keepTrying, within } from '../../waiting.ts';
 import { browse } from '../folders/browse.ts';
 import { makeFolder } from '../folders/make.ts';
 import type { FolderPolicy } from '../folders/policy.ts';
-import type { Memos } from '../runs/journal.ts';
 import type { Device } from './device.ts';
 
 /** The contract's limit: after it, nobody waits for the answer. */
@@ -23,7 +22,7 @@ type Make = Extract<Asking, { type: 'make' }>;
 interface DirectoryOptions {
   device: Device;
   /** The answer to each `make`, by its id. */
-  made: Memos;
+  made: { get(id: string): string | undefined; set(id: string, answer: string): void };
   policy(): Promise<FolderPolicy>;
   isPaused(): boolean;
 }

@@ -10,7 +10,7 @@ import { onErase } from '../../connections/on-erase.ts';
 import { perWorkspace } from '../../connections/per-workspace.ts';
 import type { Workspaces } from '../../connections/workspace.ts';
 import type { Desktop, Ipc } from '../../services.ts';
-import { announce } from '../outbox/announce.ts';
+import { announce } from '../announce.ts';
 import { openMailbox } from './mailbox.ts';
 import { readNewMail, readOlderMail } from './read-mail.ts';
 

@@ -8,9 +8,8 @@ import { onErase } from '../../connections/on-erase.ts';
 import { perWorkspace } from '../../connections/per-workspace.ts';
 import type { Workspaces } from '../../connections/workspace.ts';
 import type { Platform } from '../../services.ts';
+import { announce } from '../announce.ts';
 import { startFiles } from '../files/start.ts';
-import { startInbox } from '../inbox/start.ts';
-import { announce } from './announce.ts';
 import { copyWorkspace } from './copy-workspace.ts';
 import { describe, listStuck, listUnsent, listUnsentMessages } from './describe.ts';
 import type { Item } from './item.ts';
@@ -58,7 +57,7 @@ function announceRefused(desktop: Platform['desktop'], workspaceId: string, item
   });
 }
 
-/** Starts the outbox, and the files, inbox and quick capture that go with it. */
+/** Starts the outbox, and the files and quick capture that go with it. */
 export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi {
   const { ipc, desktop } = platform;
   const state = createStore<States['outbox']>(() => ({}));
@@ -106,7 +105,6 @@ export function startOutbox({ platform, workspaces }: OutboxServices): OutboxApi
       remedy: 'Mend that cause, and start the app again.',
     })),
   );
-  startInbox({ platform, workspaces });
   offerCapture(platform);
 
   ipc.handle('outbox.queue', ({ workspaceId, edits }) => outboxOf(workspaceId).queue(edits));

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { AttachButton } from '#renderer/files/attach-zone.tsx';
 import { FileView } from '#renderer/files/file-view.tsx';
-import { TextHistory } from '#renderer/outbox/text-history.tsx';
 import type { AtomDetail, ShownAtom } from '#renderer/replica/api.ts';
 import { CodeBlock } from '#renderer/ui/markdown/code-block.tsx';
 import { ExternalLink } from '#renderer/ui/markdown/links.tsx';
@@ -13,6 +12,7 @@ import { iconOf } from '../model/icons.ts';
 import { contactKindOf, textAt } from '../model/metadata.ts';
 import { inWords, titleOf } from '../model/title.ts';
 import { CONVERSATION_TYPES, CREATABLE_TYPES, FILE_TYPES } from '../model/types.ts';
+import { TextHistory } from '../outbox/text-history.tsx';
 import { abilitiesOf } from './abilities.ts';
 import { AllFields } from './all-fields.tsx';
 import { Thread } from './conversation.tsx';

@@ -2,7 +2,6 @@ import { CornerLeftUp, Ellipsis, FolderInput, Globe, Info, Link2, Sparkles, Tras
 import { type ReactNode, useState } from 'react';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { HandOffButton } from '#renderer/handoff/hand-off-button.tsx';
 import type { AtomDetail } from '#renderer/replica/api.ts';
 import { IconButton, LinkButton } from '#renderer/ui/button.tsx';
 import { useShortcut } from '#renderer/ui/keyboard.ts';
@@ -11,6 +10,7 @@ import { Badge } from '#renderer/ui/states.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { AskDialog } from '../ask/ask-dialog.tsx';
+import { atomActions } from '../atom-actions.ts';
 import { deleteAtom, moveAtom } from '../edit/actions.ts';
 import { SaveState } from '../edit/save-state.tsx';
 import { saveTyping } from '../edit/typing.ts';
@@ -83,7 +83,9 @@ export function HeaderActions({ detail, isConversation }: { detail: AtomDetail; 
     <>
       {can.write ? <SaveState atom={atom} /> : <Badge>Read only</Badge>}
       {isSample(atom) && <Badge>Sample</Badge>}
-      {(atom.type === 'task' || atom.type === 'note') && <HandOffButton atom={atom} />}
+      {[...atomActions].map(([name, Action]) => (
+        <Action key={name} atom={atom} />
+      ))}
       {isConversation && (
         <LinkButton small variant="ghost" icon={Info} href={`${atomRoute(atom.id)}/details`}>
           Details

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { useStuck } from '#renderer/outbox/use-stuck.ts';
 import type { ShownAtom } from '#renderer/replica/api.ts';
 import { Button, LinkButton } from '#renderer/ui/button.tsx';
 import { route } from '#shared/http/transport.ts';
+import { useStuck } from '../outbox/use-stuck.ts';
 import { useReplicaStatus } from '../use-replica.ts';
 import styles from './edit.module.css';
 import { useWrites } from './save.ts';

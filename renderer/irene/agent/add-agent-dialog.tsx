@@ -10,8 +10,8 @@ import { useAction } from '#renderer/ui/use-action.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { FoundAgent } from '#shared/ipc/irene.ts';
 import { agentRoute } from '#shared/irene/session-ref.ts';
+import { closeAgentDialog, useAgentDialog } from '../agent-dialog-store.ts';
 import { refreshSessions } from '../data/sessions.ts';
-import { closeAgentDialog, useAgentDialog } from './dialog-store.ts';
 
 const WAYS = [
   { value: 'email', label: 'A code sent by email' },

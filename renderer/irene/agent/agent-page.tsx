@@ -22,14 +22,14 @@ import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { BUILT_IN_PROMPTS } from '#shared/agents/built-in.ts';
 import type { IreneAgent } from '#shared/ipc/irene.ts';
 import { keyOf, sessionRoute } from '#shared/irene/session-ref.ts';
+import { askForAgent } from '../agent-dialog-store.ts';
 import { agentLabel } from '../agent-label.ts';
 import { NEW_SESSION } from '../data/send.ts';
 import { refreshAgent, removeAgent, titleOf, useSessionLists } from '../data/sessions.ts';
+import { KeyNotice } from '../key-notice.tsx';
 import { IreneComposer } from '../session/composer.tsx';
 import { uploadFiles } from '../session/uploads.ts';
 import styles from './agent.module.css';
-import { askForAgent } from './dialog-store.ts';
-import { KeyNotice } from './key-notice.tsx';
 
 /** A session's folder starts empty, and writing is what shows an approval. */
 const FIRST_MESSAGES = BUILT_IN_PROMPTS.filter((prompt) => prompt.startsWith('Write'));

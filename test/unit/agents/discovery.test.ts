@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import which from 'which';
 import { type Agents, openAgents } from '#electron/agents/agents.ts';
-import { inheritable, splitPath, withFolderOnPath } from '#electron/agents/discovery/environment.ts';
+import { inheritable, splitPath, withFolderOnPath } from '#electron/agents/environment.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 import { setUp } from './set-up.ts';

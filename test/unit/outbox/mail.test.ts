@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { range } from 'es-toolkit';
 import { expect, onTestFinished, test } from 'vitest';
+import { announce } from '#electron/workspace/announce.ts';
 import { openMailbox } from '#electron/workspace/inbox/mailbox.ts';
 import { readNewMail, readOlderMail } from '#electron/workspace/inbox/read-mail.ts';
-import { announce } from '#electron/workspace/outbox/announce.ts';
 import { sendMessage } from '#shared/worklyn/message-client.ts';
 import { setUp } from './computer.ts';
 

@@ -7,7 +7,7 @@ import { isWithin } from '../../../storage/paths.ts';
 import { findCredentialVariables } from '../../confinement/credentials.ts';
 import { entriesOf, readSmallFile } from '../../confinement/files.ts';
 import { existing } from '../../confinement/reach.ts';
-import type { Environment } from '../../discovery/environment.ts';
+import type { Environment } from '../../environment.ts';
 import type { LaunchRequest } from '../driver.ts';
 import { codexHome, type UserConfig } from './user-config.ts';
 

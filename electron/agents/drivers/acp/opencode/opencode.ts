@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { cloneDeep, mergeWith } from 'es-toolkit';
 import { parseJson } from '#shared/parse-json.ts';
 import { realPathOf } from '../../../../storage/paths.ts';
-import type { Environment } from '../../../discovery/environment.ts';
+import type { Environment } from '../../../environment.ts';
 import { misreadsAsUrl, toolInputSchema } from '../../common.ts';
 import type { Driver, Installation, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';

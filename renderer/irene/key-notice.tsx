@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { Button, RetryButton } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import type { IreneAgent } from '#shared/ipc/irene.ts';
-import { refreshSessions } from '../data/sessions.ts';
-import { askForAgent } from './dialog-store.ts';
+import { askForAgent } from './agent-dialog-store.ts';
+import { refreshSessions } from './data/sessions.ts';
 
 const PROBLEMS = {
   expired: 'The agent no longer accepts its key.',

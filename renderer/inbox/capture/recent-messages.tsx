@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { atomRoute } from '#renderer/atoms/model/route.ts';
-import { useOutboxRevision } from '#renderer/outbox/use-outbox.ts';
+import { useOutboxRevision } from '#renderer/atoms/outbox/use-outbox.ts';
 import { Card, Muted, Row, Section, Stack } from '#renderer/ui/layout.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';

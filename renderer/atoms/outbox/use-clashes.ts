@@ -1,11 +1,11 @@
 import { useEffect } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { useList, useReplica, useReplicaStatus } from '#renderer/atoms/use-replica.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { TextField } from '#shared/outbox/edit.ts';
 import { clashNoteSchema } from '#shared/outbox/text-writes.ts';
 import type { Clash } from '#shared/text/merge.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
+import { useList, useReplica, useReplicaStatus } from '../use-replica.ts';
 import { useConflicts } from './use-outbox.ts';
 
 const NOTES_LOOKED_AT = 50;

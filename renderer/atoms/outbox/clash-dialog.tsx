@@ -1,6 +1,5 @@
 import { type ReactNode, useId, useState } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { useReplica } from '#renderer/atoms/use-replica.ts';
 import type { NewEdit } from '#renderer/replica/api.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { CopyButton } from '#renderer/ui/copy-button.tsx';
@@ -13,6 +12,7 @@ import { setAsidePath } from '#shared/outbox/text-writes.ts';
 import type { Clash } from '#shared/text/merge.ts';
 import { type Choice, canLocate, settleClashes } from '#shared/text/settle.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
+import { useReplica } from '../use-replica.ts';
 import styles from './clash.module.css';
 import { KeptText } from './kept-text.tsx';
 import type { OpenClash } from './use-clashes.ts';

@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { atomRoute } from '#renderer/atoms/model/route.ts';
 import { TransferBar } from '#renderer/files/progress-bar.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { confirm } from '#renderer/ui/confirm.tsx';
@@ -16,6 +15,7 @@ import { useAction } from '#renderer/ui/use-action.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { UnsentItem } from '#shared/outbox/unsent.ts';
 import type { Result } from '#shared/result.ts';
+import { atomRoute } from '../model/route.ts';
 import { KeptText } from './kept-text.tsx';
 import styles from './outbox.module.css';
 

@@ -1,7 +1,6 @@
 import { ArchiveRestore, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { inWords, titleOf } from '#renderer/atoms/model/title.ts';
 import { openReplica } from '#renderer/replica/open.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Card, Grow, Muted, Page, Row, Stack } from '#renderer/ui/layout.tsx';
@@ -11,6 +10,7 @@ import { useAction } from '#renderer/ui/use-action.ts';
 import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import { DELETED_KEPT_DAYS, type DeletedItem } from '#shared/outbox/deleted.ts';
+import { inWords, titleOf } from '../model/title.ts';
 import styles from './outbox.module.css';
 import { useReplicaRevision } from './use-atom-names.ts';
 import { useOutboxRevision } from './use-outbox.ts';

@@ -1,4 +1,4 @@
-import type { Desktop } from '../../services.ts';
+import type { Desktop } from '../services.ts';
 
 const MAX_NOTIFICATIONS_AT_ONCE = 5;
 

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { useReplica, useReplicaStatus } from '#renderer/atoms/use-replica.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Card, Grow, Muted, Row, Section } from '#renderer/ui/layout.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
+import { useReplica, useReplicaStatus } from '../use-replica.ts';
 
 export default function ReadAgainSection(): ReactNode {
   const replica = useReplica();
