@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import which from 'which';
+import { openAgents } from '#electron/agents/agents.ts';
 import { claude } from '#electron/agents/drivers/claude/claude.ts';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { expect, test } from './fixture.ts';
@@ -287,6 +288,53 @@ test('claude takes a second turn in the same process, confined as before', async
   });
   expect([pids.size, sent(model), readdirSync(folder)]).toEqual([1, [], ['count']]);
   expect(readFileSync(join(folder, 'count'), 'utf8')).toBe('x\nx\n');
+});
+
+test('claude lists its models and commands, and asks no model for that', async ({ env, profile, folder, model }) => {
+  writeFiles(folder, { '.claude/commands/team/ship.md': '---\ndescription: Ships it\n---\nShip.' });
+  const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
+  const { models, commands } = await agents.describe({ agent: 'claude', folder, access: 'default', trusted: false });
+  expect(models).toContainEqual({ id: 'opus', label: 'Opus', provider: 'anthropic' });
+  expect(commands[0]).toEqual({ name: 'team:ship', description: 'Ships it' });
+  expect(commands.map(({ name }) => name).filter((name) => /^(compact|config|heapdump)$/.test(name))).toEqual([
+    'compact',
+  ]);
+  expect(model.requests).toEqual([]);
+});
+
+test('claude reads a file that it is handed, and a path that the folder was given', async ({ run, model, machine }) => {
+  writeFiles(machine.home, { 'shared/a.txt': 'kept-tool', 'shared/b.txt': 'kept-command\n' });
+  const files = [{ name: 'notes.txt', mimeType: 'text/plain', data: btoa('kept-handed') }];
+  const first = {
+    read: '',
+    heldUntil: expect.poll(() => model.requests.length, { timeout: 60_000 }).toBeGreaterThan(0),
+  };
+  first.heldUntil = first.heldUntil.then(() => {
+    first.read = /- (\/[^"\\]*notes\.txt)/.exec(model.requests.join())[1];
+  });
+  model.script([first, { read: join(machine.home, 'shared/a.txt') }, { shell: 'cat ~/shared/b.txt' }], done.answer);
+  const outcome = await run('claude', { files, extraPaths: [join(machine.home, 'shared')] });
+  expect(outcome).toMatchObject({ ...done, denials: [] });
+  expect(sent(model)).toEqual(['kept-command', 'kept-handed', 'kept-tool']);
+});
+
+test('claude leaves nothing of its sandbox in the folder when it is stopped in a command or a question', async ({
+  run,
+  model,
+  folder,
+  machine: { home },
+}) => {
+  model.script([{ shell: 'touch started; sleep 600' }], done.answer);
+  const [inCommand, inQuestion] = [new AbortController(), new AbortController()];
+  const outcome = run('claude', { signal: inCommand.signal });
+  await expect.poll(() => existsSync(join(folder, 'started')), { timeout: 60_000 }).toBe(true);
+  inCommand.abort();
+  expect([(await outcome).status, readdirSync(folder)]).toEqual(['stopped', ['started']]);
+
+  model.script([{ write: join(home, 'out.txt') }], done.answer);
+  const ask = () => new Promise(() => inQuestion.abort());
+  expect(await run('claude', { signal: inQuestion.signal, ask })).toMatchObject({ status: 'stopped' });
+  expect([model.requests.length, existsSync(join(home, 'out.txt'))]).toEqual([1, false]);
 });
 
 for (const place of ['a clone', 'a linked worktree', 'a folder with [brackets]']) {
