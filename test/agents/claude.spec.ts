@@ -304,7 +304,7 @@ test('claude lists its models and commands, and asks no model for that', async (
 
 test('claude reads a file that it is handed, and a path that the folder was given', async ({ run, model, machine }) => {
   writeFiles(machine.home, { 'shared/a.txt': 'kept-tool', 'shared/b.txt': 'kept-command\n' });
-  const files = [{ name: 'notes.txt', mimeType: 'text/plain', data: btoa('kept-handed') }];
+  const files = [{ name: 'notes.txt', mimeType: 'text/plain', bytes: new TextEncoder().encode('kept-handed') }];
   const first = {
     read: '',
     heldUntil: expect.poll(() => model.requests.length, { timeout: 60_000 }).toBeGreaterThan(0),

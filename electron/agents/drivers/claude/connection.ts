@@ -12,12 +12,12 @@ import { AFTER_CALLS, followFiles } from './nested-instructions.ts';
 import { BEFORE_CALLS, createPermissions } from './permissions.ts';
 import { escapeMentions } from './plugins.ts';
 import { costSchema, greetingSchema, type Line, lineSchema } from './protocol.ts';
-import { tidierOf } from './sandbox.ts';
 import { followTranscript } from './transcript.ts';
 import { createWriteGrants } from './write-grants.ts';
 
 interface Session extends LaunchRequest {
   instructions: Instructions;
+  tidyUp(): Promise<void>;
   /** Gives the sandbox's settings with more paths to write. Absent where there is no sandbox. */
   sandboxWith?(granted: string[]): object;
 }
@@ -52,7 +52,10 @@ function userLine(
   return { type: 'user', uuid: randomUUID(), client_composed: !command, message: { role: 'user', content } };
 }
 
-export function connectClaude(link: AgentLink, { instructions, sandboxWith, ...request }: Session): AgentConnection {
+export function connectClaude(
+  link: AgentLink,
+  { instructions, sandboxWith, tidyUp, ...request }: Session,
+): AgentConnection {
   const situation: Situation = { ...request, cwd: request.folder, sandbox: sandboxWith ? 'unconfirmed' : 'none' };
   const grants = createWriteGrants((granted) =>
     control.request('apply_flag_settings', { settings: { sandbox: sandboxWith?.(granted) } }),
@@ -65,7 +68,6 @@ export function connectClaude(link: AgentLink, { instructions, sandboxWith, ...r
       : permissions.answer(id, asked, withdrawn),
   );
   const readTranscript = followTranscript(link, request, { onCallEnded: permissions.end, costOf });
-  const tidyUp = tidierOf(request.folder);
   let greeting = greetingSchema.parse({});
   let turn: Turn | undefined;
   let costSoFar = request.resume ? undefined : 0;

@@ -9,7 +9,7 @@ import { connectClaude } from './connection.ts';
 import { readServers } from './extensions.ts';
 import { readInstructions } from './instructions.ts';
 import { writePlugins } from './plugins.ts';
-import { commandPrelude, hasSandbox, sandboxSettings } from './sandbox.ts';
+import { commandPrelude, hasSandbox, sandboxSettings, tidierOf } from './sandbox.ts';
 import { readFolderSettings, readRule, readUserSettings, rulesOf, type Settings } from './settings.ts';
 import { HOW_TO_ASK } from './write-grants.ts';
 
@@ -62,6 +62,7 @@ export async function launchClaude(asked: LaunchRequest): Promise<Launch> {
   };
   const request = { ...asked, confinement };
   const isSandboxed = hasSandbox(installation);
+  const tidier = tidierOf(folder);
   const sandboxWith = (granted?: string[]): object => sandboxSettings(request, user.settings.sandbox, granted);
 
   const env = {
@@ -110,7 +111,13 @@ export async function launchClaude(asked: LaunchRequest): Promise<Launch> {
       ...['--tools', TOOLS.join(','), ...option('--model', request.model), ...option('--resume', request.resume)],
     ],
     env: { ...env, BASH_DEFAULT_TIMEOUT_MS: installation.env.BASH_DEFAULT_TIMEOUT_MS ?? String(COMMAND_TIMEOUT_MS) },
+    tidyUp: tidier.afterExit,
     connect: (link) =>
-      connectClaude(link, { ...request, instructions, sandboxWith: isSandboxed ? sandboxWith : undefined }),
+      connectClaude(link, {
+        ...request,
+        instructions,
+        tidyUp: tidier.afterTurn,
+        sandboxWith: isSandboxed ? sandboxWith : undefined,
+      }),
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { rmdir, writeFile } from 'node:fs/promises';
+import { lstat, rm, rmdir, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { noop } from 'es-toolkit';
 import which from 'which';
@@ -26,12 +26,26 @@ export function hasSandbox({ env }: Installation): boolean {
   return ['bwrap', 'socat'].every((name) => env.PATH && which.sync(name, { path: env.PATH, nothrow: true }));
 }
 
-/** Gives the way to remove the empty folders that Claude Code makes in `folder` for its sandbox. */
-export function tidierOf(folder: string): () => Promise<void> {
-  const made = ['.claude/.cc-writes', '.claude'].map((name) => join(folder, name)).filter((path) => !existsSync(path));
-  return async () => {
-    for (const path of made) await rmdir(path).catch(noop);
+export interface Tidier {
+  /** Removes the empty folders that Claude Code makes for its sandbox. */
+  afterTurn(): Promise<void>;
+  /** Also removes the placeholders of a command that was killed. While one runs, that would lift their protection. */
+  afterExit(): Promise<void>;
+}
+
+export function tidierOf(folder: string): Tidier {
+  const missing = (names: string[]): string[] =>
+    names.map((name) => join(folder, name)).filter((path) => !existsSync(path));
+  const [files, folders] = [missing(PLACEHOLDERS), missing(['.claude/.cc-writes', '.claude'])];
+  const removeIfEmpty = async (path: string): Promise<void> => {
+    const facts = await lstat(path);
+    if (facts.isDirectory()) await rmdir(path);
+    else if (facts.size === 0) await rm(path);
   };
+  async function afterTurn(): Promise<void> {
+    for (const path of folders) await rmdir(path).catch(noop);
+  }
+  return { afterTurn, afterExit: () => Promise.allSettled(files.map(removeIfEmpty)).then(afterTurn) };
 }
 
 /** `granted` has the paths that the user lets one command write. */
