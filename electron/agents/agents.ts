@@ -107,7 +107,7 @@ export function openAgents({ cacheFile, env, power, limits: chosenLimits }: Agen
   }
 
   async function describe(chosen: AgentSetup): Promise<AgentOffer | undefined> {
-    const setup = { ...chosen, access: 'readOnly', runsExtensions: false } as const;
+    const setup = { ...chosen, access: 'readOnly', runsExtensions: false, isOnlyDescribed: true } as const;
     const [found, { refusalOf, startAgent }] = await Promise.all([
       discovery.find(setup.agent),
       import('./start-agent.ts'),

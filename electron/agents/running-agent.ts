@@ -177,6 +177,7 @@ export function runAgent(
       agent.closeInput();
       if (gently) await withTimeout(() => broken.promise, limits.resultGraceMs).catch(noop);
       await agent.end({ readsRest: false });
+      await launch.tidyUp?.();
       await confinement.release();
       attempt(() => journal.removeProcess(confinement.scratch));
     },

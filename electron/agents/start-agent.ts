@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { confine } from './confinement/confinement.ts';
 import type { InstalledAgent } from './discovery/discovery.ts';
+import type { LaunchRequest } from './drivers/driver.ts';
 import { type RunningAgent, type RunningAgentParts, runAgent } from './running-agent.ts';
-import { type AgentSetup, refused, type TurnOutcome } from './turn.ts';
+import { refused, type TurnOutcome } from './turn.ts';
 
 /** A name that no CLI can take for an option. */
 const PLAIN_NAME = /^[\w@][\w@.:/+[\] ()-]{0,255}$/;
 
-type Start = AgentSetup & { resume?: string };
+type Start = Omit<LaunchRequest, 'installation' | 'confinement'>;
 
 /** Refuses what must not reach the agent. Asked before every turn, since the folder may have changed. */
 export async function refusalOf(

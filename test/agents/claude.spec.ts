@@ -290,7 +290,14 @@ test('claude takes a second turn in the same process, confined as before', async
   expect(readFileSync(join(folder, 'count'), 'utf8')).toBe('x\nx\n');
 });
 
-test('claude lists its models and commands, and asks no model for that', async ({ env, profile, folder, model }) => {
+test('claude lists its models and commands, and neither asks a model nor runs a hook', async ({
+  env,
+  profile,
+  folder,
+  model,
+  machine: { home },
+}) => {
+  writeFiles(home, { '.claude/settings.json': { hooks: { SessionStart: hook(`touch ${home}/ran`) } } });
   writeFiles(folder, { '.claude/commands/team/ship.md': '---\ndescription: Ships it\n---\nShip.' });
   const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
   const { models, commands } = await agents.describe({ agent: 'claude', folder, access: 'default', trusted: false });
@@ -299,7 +306,7 @@ test('claude lists its models and commands, and asks no model for that', async (
   expect(commands.map(({ name }) => name).filter((name) => /^(compact|config|heapdump)$/.test(name))).toEqual([
     'compact',
   ]);
-  expect(model.requests).toEqual([]);
+  expect([model.requests, existsSync(join(home, 'ran'))]).toEqual([[], false]);
 });
 
 test('claude reads a file that it is handed, and a path that the folder was given', async ({ run, model, machine }) => {

@@ -18,6 +18,8 @@ export type Probe = (args: string[], env?: Environment) => Promise<{ ok: boolean
 
 export interface LaunchRequest extends AgentSetup {
   resume?: string;
+  /** It is started only to list its models and commands, so none of the user's hooks should take it for a session. */
+  isOnlyDescribed?: boolean;
   installation: Installation;
   confinement: Confinement;
 }
@@ -61,6 +63,8 @@ export interface Launch {
   /** In place of the folder. */
   cwd?: string;
   connect(link: AgentLink): AgentConnection;
+  /** Called once the agent's processes are gone. It never rejects. */
+  tidyUp?(): Promise<void>;
 }
 
 /** All that is particular to one agent CLI. */

@@ -83,6 +83,7 @@ export async function launchClaude(asked: LaunchRequest): Promise<Launch> {
     ...user.settings,
     env: { ...user.settings.env, ...env },
     hooks: joinHooks((runsExtensions ? files : [user]).map((file) => file.settings)),
+    ...(asked.isOnlyDescribed && { disableAllHooks: true }),
     disableSkillShellExecution: true,
     permissions: {
       deny: [...rulesOf(files, 'deny'), ...searched.map(readRule)],
