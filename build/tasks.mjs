@@ -80,7 +80,7 @@ const tasks = {
   'test:agents': (args) => withRealAgents(() => playwright('agents')(args)),
   'test:package': playwright('package'),
   fixture: playwright('release'),
-  bench: playwright('bench'),
+  bench: (args) => withRealAgents(() => playwright('bench')(args)),
 };
 
 const [name = '', ...args] = process.argv.slice(2);
