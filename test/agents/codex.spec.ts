@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { openAgents } from '#electron/agents/agents.ts';
 import { DRIVERS } from '#electron/agents/drivers/all.ts';
 import { codexDriver } from '#electron/agents/drivers/codex/codex.ts';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
@@ -276,6 +277,28 @@ test("codex runs a folder's hooks and MCP servers once they are turned on, and t
     expect([ran.filter(existsSync), marks(model)]).toEqual([runsExtensions ? ran : [], []]);
   }
   expect(readFileSync(join(env.HOME, '.codex/config.toml'), 'utf8')).toBe(config);
+});
+
+test('codex names its models and skills, and takes several turns in one process', async ({
+  run,
+  model,
+  env,
+  folder,
+  profile,
+}) => {
+  writeFiles(folder, { '.agents/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies\n---\nTidy up.' });
+  const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
+  const offer = await agents.describe({ agent: 'codex', folder, access: 'default', trusted: false });
+  expect(offer.commands).toContainEqual({ name: 'tidy', description: 'Tidies' });
+  expect([offer.models[0], model.requests]).toMatchObject([{ provider: 'scripted', id: expect.any(String) }, []]);
+
+  const pids = new Set();
+  const turn = { conversation: 'one', onSpawn: ({ pid }) => void pids.add(pid) };
+  model.script([{ shell: 'echo seen-first > $TMPDIR/kept' }], done.answer);
+  const { sessionId } = await run('codex', turn);
+  model.script([{ shell: 'cat $TMPDIR/kept; ls -d $TMPDIR/../given && echo seen-$(echo given)' }], done.answer);
+  expect(await run('codex', { ...turn, resume: sessionId })).toMatchObject({ ...done, usage: { input: 200 } });
+  expect([pids.size, marks(model)]).toEqual([1, ['seen-first', 'seen-given']]);
 });
 
 test.describe('with its settings for Windows', () => {

@@ -57,7 +57,7 @@ function withoutIdleEntries({
 }
 
 export async function confine(
-  { folder, access, extraPaths = [], extraVariables = [], otherFolders = [] }: AgentSetup & { otherFolders?: string[] },
+  { folder, access, extraPaths = [], extraVariables = [], otherFolders = [] }: AgentSetup,
   installation: { path: string; home: string; profile: string; env: Environment },
 ): Promise<Confinement> {
   const { home, profile, env } = installation;

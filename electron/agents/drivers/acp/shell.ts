@@ -51,7 +51,7 @@ function mountsFor({ hidden, readable, writable, readOnly }: Confinement): strin
     ...difference(hidden.filter(existsSync), folders).map((path) => ['--ro-bind', '/dev/null', path]),
     ...difference(readable, writable).map((path) => ['--ro-bind-try', path, path]),
     ...uniq([...writable, ...pinned]).map((path) => ['--bind-try', path, path]),
-    ...readOnly.map((path) => ['--ro-bind-try', path, path]),
+    ...difference(readOnly, hidden).map((path) => ['--ro-bind-try', path, path]),
   ];
   // Or a write in a hidden place would seem to work, and vanish. Many programs need `/tmp` for just that.
   const sealed = difference(folders, ['/tmp']);

@@ -1,18 +1,19 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { attempt, pick } from 'es-toolkit';
+import { attempt, filterAsync, pick } from 'es-toolkit';
 import { parse, stringify } from 'smol-toml';
 import { z } from 'zod';
 import { ancestry } from '../../../storage/paths.ts';
 import { readInstructionFile } from '../../instructions/instruction-files.ts';
-import { listInside, readInside } from '../../instructions/read-inside.ts';
+import { listInside, readInside, realPathInside } from '../../instructions/read-inside.ts';
 import type { LaunchRequest } from '../driver.ts';
 import type { UserConfig } from './user-config.ts';
 
 // Codex reads a project's instructions and subagents only if it also trusts its settings, so the app reads them for it.
 
 const INSTRUCTION_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
+const SKILL_FOLDERS = ['.agents/skills', '.codex/skills'];
 const DEFAULT_INSTRUCTION_BYTES = 32 * 1024;
 /** The rest of a subagent's file could change its sandbox, or start programs. */
 const SUBAGENT_SETTINGS = ['model', 'model_reasoning_effort', 'model_verbosity'];
@@ -48,6 +49,22 @@ export async function readInstructions(folder: string, folders: string[], config
   const limit = config.project_doc_max_bytes ?? DEFAULT_INSTRUCTION_BYTES;
   const text = Buffer.from(files.flat().join('\n\n')).subarray(0, limit).toString();
   return text && `# AGENTS.md instructions for ${folder}\n\n<INSTRUCTIONS>\n${text}\n</INSTRUCTIONS>`;
+}
+
+/** The project's folders of skills, apart from any with a link that leads out of the project. */
+export async function findSkillRoots(folders: string[]): Promise<string[]> {
+  const [top = ''] = folders;
+  const roots = folders
+    .flatMap((folder) => SKILL_FOLDERS.map((name) => join(folder, name)))
+    .filter((root) => existsSync(root));
+  const staysInside = async (root: string): Promise<boolean> => {
+    const entries = await readdir(root, { recursive: true, withFileTypes: true });
+    const links = entries
+      .filter((entry) => entry.isSymbolicLink())
+      .map(({ parentPath, name }) => join(parentPath, name));
+    return (await Promise.all([root, ...links].map((path) => realPathInside(top, path)))).every(Boolean);
+  };
+  return filterAsync(roots, (root) => staysInside(root).catch(() => false));
 }
 
 /** Copies the project's subagents, and gives Codex's `agents` setting for them. Each also gets `instructions`. */

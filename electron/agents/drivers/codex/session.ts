@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { noop } from 'es-toolkit';
 import { z } from 'zod';
 import { trustGivenHooks } from './extensions.ts';
-import { copySubagents, projectFolders, readInstructions } from './project.ts';
+import { copySubagents, findSkillRoots, projectFolders, readInstructions } from './project.ts';
 import type { Rpc } from './rpc.ts';
 import {
   approvalPolicy,
@@ -56,6 +56,8 @@ export async function openSession(rpc: Rpc, request: CodexRequest): Promise<Sess
 
   const folders = projectFolders(folder, config.project_root_markers ?? undefined);
   const instructions = await readInstructions(folder, folders, config);
+  // Left to itself, Codex looks for these through its sandbox, which it starts dozens of times for each skill.
+  await rpc.call('skills/extraRoots/set', { extraRoots: await findSkillRoots(folders) }, z.unknown()).catch(noop);
   // Codex would merge it with a profile of the user's that had the same name.
   const profile = `companion-${randomUUID().slice(0, 8)}`;
   const params = {
@@ -67,6 +69,7 @@ export async function openSession(rpc: Rpc, request: CodexRequest): Promise<Sess
     developerInstructions: [config.developer_instructions, instructions].filter(Boolean).join('\n\n') || undefined,
     config: {
       default_permissions: profile,
+      project_root_markers: [],
       permissions: { [profile]: permissionProfile(request) },
       shell_environment_policy: environmentPolicy(request, config),
       agents: await copySubagents(
