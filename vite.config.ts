@@ -33,20 +33,10 @@ export default defineConfig({
         emptyOutDir: true,
         target: 'chrome146',
         assetsInlineLimit: 0,
-        // Each file is a round trip through the main process, so a launch needs one sheet and two scripts.
+        // Each file is a round trip through the main process, so a launch needs only one sheet and the shell.
         cssCodeSplit: false,
         modulePreload: { polyfill: false },
-        rolldownOptions: {
-          input: ['index.html', 'main.tsx'].map((name) => fromRoot(`renderer/${name}`)),
-          output: {
-            codeSplitting: {
-              groups: [
-                { name: 'boot', test: /boot\.ts|last-picture|preload-helper|index\.html/, priority: 1 },
-                { name: 'shell', tags: ['$initial'] },
-              ],
-            },
-          },
-        },
+        rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'shell', tags: ['$initial'] }] } } },
       },
     },
     main: nodeBundle('main', { main: fromRoot('electron/main.ts'), local: fromRoot('electron/local/entry.ts') }, 'es'),

@@ -12,3 +12,15 @@ const bridge: Bridge = {
 };
 
 contextBridge.exposeInMainWorld('companion', bridge);
+
+// The bridge cannot carry a port, so the page posts it to its own window.
+const page = globalThis as unknown as EventTarget;
+page.addEventListener('message', (event) => {
+  const { source, data, ports } = event as unknown as {
+    source: unknown;
+    data?: Record<string, unknown>;
+    ports: never[];
+  };
+  if (source === page && data?.channel === CHANNELS.port)
+    ipcRenderer.postMessage(CHANNELS.port, data.workspaceId, ports);
+});

@@ -2,6 +2,7 @@ import type { StoreApi } from 'zustand/vanilla';
 import type { Transport } from '#shared/http/transport.ts';
 import type { Check } from '#shared/ipc/app.ts';
 import type { Events, MethodName, MethodOutput, ParsedInput, States } from '#shared/ipc/table.ts';
+import type { WorkerEnd } from '#shared/ipc/worker-port.ts';
 
 /** What the platform offers to features, which never import `electron` themselves. */
 export interface Platform {
@@ -37,6 +38,15 @@ export interface Ipc {
   /** Lost while no page is loaded: what must arrive belongs in a state. */
   emit<Name extends keyof Events>(name: Name, payload: Events[Name]): void;
   publish<Name extends keyof States>(name: Name, store: Pick<StoreApi<States[Name]>, 'getState' | 'subscribe'>): void;
+  /** A replica's worker has opened its port, on which it can call the same methods as the page. */
+  onWorker(listener: (worker: ReplicaWorker) => void): void;
+}
+
+export interface ReplicaWorker {
+  workspaceId: string;
+  replica: WorkerEnd;
+  /** Aborted when the worker has ended. */
+  closed: AbortSignal;
 }
 
 /** Give it ids, codes and counts: never a secret, a path, or anything that a user or an agent wrote. */
@@ -87,12 +97,15 @@ export interface Lifecycle {
   onQuit(step: () => void | Promise<void>): void;
 }
 
+/** Tells whoever ran a command how it is going, as a line on their standard error. */
+export type Say = (line: string) => void;
+
 /** Answers command lines from other launches of this profile. */
 export interface Control {
   /** Adds top-level keys to what `--status` prints. */
   addStatus(part: () => Record<string, unknown>): void;
   /** Serves `--export FILE`. It resolves when the file is complete, and throws the reason when it cannot be. */
-  onExport(write: (file: string) => Promise<void>): void;
+  onExport(write: (file: string, say: Say) => Promise<void>): void;
   /** Adds lines to Diagnostics and `--doctor`. */
   addChecks(run: () => Promise<Check[]> | Check[]): void;
 }

@@ -4,11 +4,11 @@ import { call, onEvent } from '#shared/ipc/client.ts';
 import { messageOf } from '#shared/result.ts';
 import { App } from './app/app.tsx';
 import { saveBeforeQuit } from './app/before-quit.ts';
-import { mainState, mirrorMainState } from './app/main-state.ts';
+import { mirrorMainState } from './app/main-state.ts';
 import { navigate } from './app/navigation.ts';
 import { keepShownReplicaOpen } from './app/shown-replica.ts';
 import { loadDrafts } from './app/use-draft.ts';
-import { firstRoute } from './atoms/first-screen.ts';
+import { eraseOldFirstScreens, loadFirstScreen } from './atoms/first-screen.ts';
 import { shieldCompositions } from './ui/keyboard.ts';
 import { toast } from './ui/toast.tsx';
 
@@ -23,11 +23,11 @@ window.addEventListener('unhandledrejection', ({ reason }) => {
   if (reason?.name !== 'AbortError') toast(messageOf(reason), { error: true });
 });
 
-await Promise.all([mirrorMainState(), loadDrafts()]);
+const [firstRoute] = await Promise.all([loadFirstScreen(), mirrorMainState(), loadDrafts()]);
 keepShownReplicaOpen();
 if (location.search !== '?replica-only') {
-  const { shownId } = mainState.getState().workspaces;
   // Set before the first render, so that no other screen is drawn on the way.
-  if (!location.hash) navigate((shownId && firstRoute(shownId)) ?? '/home', { replace: true });
+  if (!location.hash) navigate(firstRoute ?? '/home', { replace: true });
   createRoot(document.getElementById('root') as HTMLElement).render(<App />);
+  requestIdleCallback(eraseOldFirstScreens);
 }

@@ -1,11 +1,12 @@
-import { type IpcMainInvokeEvent, ipcMain, type WebContents } from 'electron';
+import { type IpcMainEvent, type IpcMainInvokeEvent, ipcMain, type WebContents } from 'electron';
 import { z } from 'zod';
-import { CHANNELS } from '#shared/ipc/bridge.ts';
+import { type Bridge, CHANNELS } from '#shared/ipc/bridge.ts';
 import type { MethodName } from '#shared/ipc/table.ts';
 import { messageOf } from '#shared/result.ts';
 import { factsOf } from '../log-facts.ts';
-import type { Ipc, Log } from '../services.ts';
+import type { Ipc, Log, ReplicaWorker } from '../services.ts';
 import { APP_ORIGIN } from './protocol.ts';
+import { type ConnectedWorker, connectWorker } from './worker-port.ts';
 
 export interface PageIpc extends Ipc {
   firstAsked: Promise<void>;
@@ -21,10 +22,12 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
   const handlers = new Map<string, (input: never) => unknown>();
   const states = new Map<string, () => unknown>();
   const changed = new Set<string>();
+  const workers = new Set<ConnectedWorker>();
+  const workerListeners: ((worker: ReplicaWorker) => void)[] = [];
   let listening = Promise.withResolvers<void>();
   let isListening = false;
 
-  function checkSender({ senderFrame }: IpcMainInvokeEvent): void {
+  function checkSender({ senderFrame }: IpcMainEvent | IpcMainInvokeEvent): void {
     if (senderFrame !== page()?.mainFrame || senderFrame.origin !== APP_ORIGIN) {
       throw new Error('Only the app’s own page may call the main process.');
     }
@@ -47,6 +50,7 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
   const emit: Ipc['emit'] = (name, payload) => {
     sendChangedStates();
     page()?.send(CHANNELS.event, name, payload);
+    for (const worker of workers) worker.emit(name, payload);
   };
 
   ipcMain.handle(CHANNELS.snapshot, async (event) => {
@@ -56,12 +60,11 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
     return Object.fromEntries([...states].map(([name, read]) => [name, read()]));
   });
 
-  ipcMain.handle(CHANNELS.call, async (event, name: MethodName, input: unknown) => {
-    checkSender(event);
+  const answer: Bridge['call'] = async (name, input) => {
     const { methods } = await table;
     const handler = handlers.get(name);
     if (!handler) return { error: `There is no method named ${name}.` };
-    const parsed = methods[name].input.safeParse(input);
+    const parsed = methods[name as MethodName].input.safeParse(input);
     if (!parsed.success) return { error: z.prettifyError(parsed.error) };
     try {
       return { value: await handler(parsed.data as never) };
@@ -72,6 +75,21 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
       // The caller sees the effect of its call by the time that it has the answer.
       sendChangedStates();
     }
+  };
+
+  ipcMain.handle(CHANNELS.call, (event, name: string, input: unknown) => {
+    checkSender(event);
+    return answer(name, input);
+  });
+
+  ipcMain.on(CHANNELS.port, (event, workspaceId: unknown) => {
+    checkSender(event);
+    const [port] = event.ports;
+    if (!port) return;
+    const worker = connectWorker(String(workspaceId), port, answer);
+    workers.add(worker);
+    worker.closed.addEventListener('abort', () => workers.delete(worker));
+    for (const listener of workerListeners) listener(worker);
   });
 
   return {
@@ -79,6 +97,7 @@ export function createIpc(page: () => WebContents | undefined, log: Log): PageIp
     startAnswering: started.resolve,
     handle: (name, handler) => void handlers.set(name, handler),
     emit,
+    onWorker: (listener) => void workerListeners.push(listener),
     deliver: (name, payload) => void listening.promise.then(() => emit(name, payload)),
     publish(name, store) {
       const markChanged = (): void => {

@@ -25,7 +25,7 @@ async function runAlone(shell: Shell, options: LaunchOptions, command: Command):
   app.once('second-instance', (_event, _argv, _folder, args) => app.relaunch({ args: args as string[] }));
   const { startForCommand } = await import('./one-command.ts');
   startForCommand(shell, options, command);
-  shell.quitNow(print(await shell.control.run(command)));
+  shell.quitNow(print(await shell.control.run(command, console.error)));
 }
 
 async function runApp(shell: Shell, options: LaunchOptions): Promise<void> {
@@ -53,7 +53,8 @@ async function start(profile: string, options: LaunchOptions, command: Command |
 /** Hands over to the instance that runs on the profile, or becomes it. Gives an outcome when nothing is left to do. */
 export async function launch(folder: string, options: LaunchOptions): Promise<Outcome | undefined> {
   const command = commandOf(options);
-  const answer = command && (await (await import('../platform/command-line/socket.ts')).sendCommand(folder, command));
+  const answer =
+    command && (await (await import('../platform/command-line/socket.ts')).sendCommand(folder, command, console.error));
   if (answer) return answer;
   if (options.status) return failure('notRunning', `No instance is running on the profile ${folder}.`);
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {

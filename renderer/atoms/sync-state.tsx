@@ -5,15 +5,16 @@ import styles from './sync-state.module.css';
 import { useReplicaStatus } from './use-replica.ts';
 import { useToday } from './use-today.ts';
 
-function describe({ state, atoms, offlineSince }: ReplicaStatus): string {
+function describe({ state, atoms, isReady, offlineSince }: ReplicaStatus): string {
   if (state === 'live') return 'Live';
-  if (state === 'loading') return `Syncing, ${plural(atoms, 'item')}`;
+  if (state === 'loading') return `${isReady ? 'Ready' : 'Syncing'}, ${plural(atoms, 'item')}`;
   return offlineSince === undefined ? 'Offline' : `Offline since ${formatWhen(offlineSince)}`;
 }
 
-function explain({ state, atoms, jobsLeft, problem, setAside }: ReplicaStatus): string {
+function explain({ state, atoms, isReady, jobsLeft, problem, setAside }: ReplicaStatus): string {
   const lines = [
     `${plural(atoms, 'item')} on this computer.`,
+    state === 'loading' && isReady && 'Still checking whether others have added items to your tasks and projects.',
     state === 'loading' && jobsLeft > 0 && `${plural(jobsLeft, 'listing')} left to read.`,
     state === 'offline' && problem,
     setAside > 0 && `${plural(setAside, 'malformed item')} set aside.`,

@@ -1,8 +1,19 @@
-import { isEqual } from 'es-toolkit';
-import { startTransition, useEffectEvent, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
+import { type UseQueryOptions, useQuery } from '@tanstack/react-query';
+import { noop } from 'es-toolkit';
+import { useDeferredValue, useEffectEvent, useId, useLayoutEffect, useRef, useSyncExternalStore } from 'react';
+import { queryClient } from '#renderer/app/query-client.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import type { AtomDetail, ListQuery, ListWindow, NewEdit, Replica } from '#renderer/replica/api.ts';
+import type {
+  AtomDetail,
+  Changes,
+  ListQuery,
+  ListWindow,
+  NewEdit,
+  Replica,
+  ReplicaReader,
+} from '#renderer/replica/api.ts';
 import { openReplica } from '#renderer/replica/open.ts';
+import { type WatchedReads, watchReads } from '#renderer/replica/watch-reads.ts';
 import type { ReplicaStatus } from '#shared/ipc/replica.ts';
 import { foreseeAtom, foreseeList } from './edit/foresee.ts';
 import { editListeners } from './edit/save.ts';
@@ -17,63 +28,81 @@ export function useReplicaStatus<Part>(select: (status: ReplicaStatus) => Part):
   return useSyncExternalStore(replica.onStatus, () => select(replica.getStatus()));
 }
 
+/** One hook's questions, which are asked one at a time so that a fast scroll cannot queue work in the worker. */
+interface Asking {
+  turn: Promise<unknown>;
+  /** What the answer on screen has read. */
+  reads?: WatchedReads;
+  /** What has changed while a question is on its way. */
+  missed?: Changes[];
+  /** An edit was drawn after the question was asked, and its answer would take that back. */
+  isOvertaken: boolean;
+}
+
 /**
- * Asks again whenever the replica or `key` changes, one question at a time.
+ * Asks again when `key` changes, or something that `ask` has read.
  * Gives `undefined` until the first answer, and after that the latest, which may be for an earlier key.
- * `foresee` gives what an edit will make of an answer, or that same answer if the edit leaves it alone.
+ * `predict` gives what an edit will make of an answer, or that same answer if the edit leaves it alone.
  */
 export function useAnswer<Answer>(
   key: string,
-  ask: (replica: Replica) => Promise<Answer>,
-  foresee?: (shown: Answer, edit: NewEdit) => Answer,
+  ask: (replica: ReplicaReader) => Promise<Answer>,
+  predict?: (shown: Answer, edit: NewEdit) => Answer,
 ): Answer | undefined {
   const replica = useReplica();
-  const [answer, setAnswer] = useState<Answer>();
-  const asking = useRef({ isBusy: false, isStale: false, isOvertaken: false }).current;
-  const askLatest = useEffectEvent(() => ask(replica));
-  const onEdit = useEffectEvent((edited: Replica, edit: NewEdit) => {
-    if (!foresee || edited !== replica) return;
-    // An answer that is on its way was asked for before this edit, and would take it back.
-    asking.isOvertaken = true;
-    asking.isStale = true;
-    setAnswer((shown) => shown && foresee(shown, edit));
-  });
+  const asking = useRef<Asking>({ turn: Promise.resolve(), isOvertaken: false }).current;
+  const queryKey = ['replica', useWorkspace().id, useId(), key];
 
+  async function askOnce(signal: AbortSignal): Promise<Answer> {
+    signal.throwIfAborted();
+    const [reads, missed] = [watchReads(replica), [] as Changes[]];
+    Object.assign(asking, { missed, isOvertaken: false });
+    const answer = await ask(reads.reader).finally(() => Object.assign(asking, { reads, missed: undefined }));
+    if (asking.isOvertaken) return askOnce(signal);
+    // After this answer is shown, or a long sync would never let one through.
+    if (missed.some(reads.isTouchedBy)) setTimeout(askAgain);
+    return answer;
+  }
+  const askAgain = (): void => void queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
+
+  const { data } = useQuery(
+    {
+      queryKey,
+      queryFn({ signal }) {
+        const answer = asking.turn.then(() => askOnce(signal));
+        asking.turn = answer.catch(noop);
+        return answer;
+      },
+      placeholderData: (previous) => previous,
+      throwOnError: true,
+    } satisfies UseQueryOptions<Answer>,
+    queryClient,
+  );
+
+  const onChange = useEffectEvent((changes: Changes) => {
+    if (asking.missed) asking.missed.push(changes);
+    else if (asking.reads?.isTouchedBy(changes)) askAgain();
+  });
+  const onEdit = useEffectEvent((edited: Replica, edit: NewEdit) => {
+    const shown = queryClient.getQueryData<Answer>(queryKey);
+    const predicted = shown && edited === replica ? predict?.(shown, edit) : undefined;
+    if (predicted === undefined || predicted === shown) return;
+    asking.isOvertaken = true;
+    queryClient.setQueryData(queryKey, predicted);
+  });
   useLayoutEffect(() => {
-    async function refresh(): Promise<void> {
-      asking.isStale = true;
-      if (asking.isBusy) return;
-      asking.isBusy = true;
-      try {
-        while (asking.isStale) {
-          asking.isStale = false;
-          asking.isOvertaken = false;
-          const next = await askLatest();
-          if (asking.isOvertaken) continue;
-          const show = (): void => setAnswer((shown) => (isEqual(shown, next) ? shown : next));
-          // A first sync leaves this thread little of the processor, so its rows are drawn in slices.
-          if (replica.getStatus().hasOwnAtoms) show();
-          else startTransition(show);
-        }
-      } catch (thrown) {
-        // Thrown from a render, it reaches the screen's error boundary.
-        setAnswer(() => {
-          throw thrown;
-        });
-      }
-      asking.isBusy = false;
-    }
-    void refresh();
-    const stop = replica.onChange(refresh);
+    const stop = replica.onChange(onChange);
     editListeners.add(onEdit);
     return () => {
       editListeners.delete(onEdit);
-      asking.isStale = false;
       stop();
     };
-  }, [replica, key]);
+  }, [replica]);
 
-  return answer;
+  // A first sync leaves this thread little of the processor, so its rows are drawn in slices.
+  const isFirstSync = !replica.getStatus().hasOwnAtoms;
+  const deferred = useDeferredValue(isFirstSync ? data : undefined);
+  return isFirstSync ? (deferred ?? data) : data;
 }
 
 export function useList(query: ListQuery): ListWindow | undefined {

@@ -1,7 +1,7 @@
 import type { Command } from '#renderer/app/feature.ts';
 import type { Finding } from '#renderer/atoms/search/finder.tsx';
-import { findTerm, fold, termsOf } from '#renderer/replica/search/fold.ts';
 import { highlight } from '#renderer/replica/search/highlight.ts';
+import { findTerm, fold, termsOf } from '#shared/fold.ts';
 
 /** Those that have every word of `text`: in their label first, then with the help of their keywords. */
 export function findCommands(commands: readonly Command[], text: string): Finding[] {

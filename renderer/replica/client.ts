@@ -1,13 +1,14 @@
-import { proxy, wrap } from 'comlink';
-import { delay, isEqual, noop } from 'es-toolkit';
+import { proxy, transfer, wrap } from 'comlink';
+import { delay, noop } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
-import { call, onEvent } from '#shared/ipc/client.ts';
+import { CHANNELS } from '#shared/ipc/bridge.ts';
+import { call } from '#shared/ipc/client.ts';
 import { OPENING_STATUS, type ReplicaStatus } from '#shared/ipc/replica.ts';
-import type { Events } from '#shared/ipc/table.ts';
 import type { Edit } from '#shared/outbox/edit.ts';
-import { messageOf, type Result } from '#shared/result.ts';
+import type { Result } from '#shared/result.ts';
 import type { NewEdit, Replica } from './api.ts';
 import type { Engine } from './engine.ts';
+import { readerOf } from './reader.ts';
 import type { Notice } from './session.ts';
 import type { StartEngine } from './worker.ts';
 
@@ -16,7 +17,13 @@ const STAGE_PATIENCE_MS = 200;
 /** A delete waits longer, since without its `seen` only clocks can tell what was written after it. */
 const DELETE_PATIENCE_MS = 3000;
 
-/** The UI thread's end of a replica: it starts the worker, and carries messages between it and the main process. */
+function openPortToMain(workspaceId: string): MessagePort {
+  const { port1, port2 } = new MessageChannel();
+  window.postMessage({ channel: CHANNELS.port, workspaceId }, { transfer: [port2] });
+  return port1;
+}
+
+/** The UI thread's end of a replica. It starts the worker, and gives it a port of its own to the main process. */
 export function connectReplica(workspaceId: string, signal: AbortSignal): Replica {
   const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
   // Chromium takes a while to open an origin's IndexedDB files, which can pass while the worker loads.
@@ -31,55 +38,13 @@ export function connectReplica(workspaceId: string, signal: AbortSignal): Replic
   }
 
   function onNotice(notice: Notice): void {
-    if (notice.type === 'release') void call('outbox.release', { workspaceId, keys: notice.keys });
-    if (notice.type === 'deleted') void call('outbox.noteDeleted', { workspaceId, atoms: notice.atoms });
-    if (notice.type === 'status' && !isEqual(notice.status, status.getState())) {
-      status.setState(notice.status, true);
-      void call('replica.report', { workspaceId, status: notice.status });
-    }
+    if (notice.type === 'status') status.setState(notice.status, true);
     for (const listener of [...listeners]) listener(notice);
   }
 
-  const starting = Promise.all([call('replica.open', { workspaceId }), call('outbox.pending', { workspaceId })]).then(
-    ([{ userId }, pending]): Promise<Engine> =>
-      wrap<StartEngine>(worker)(
-        workspaceId,
-        userId,
-        pending,
-        proxy(onNotice),
-        proxy((items, isLast) => call('lost.keep', { workspaceId, items, isLast })),
-      ),
-  );
+  const port = openPortToMain(workspaceId);
+  const starting: Promise<Engine> = wrap<StartEngine>(worker)(workspaceId, transfer(port, [port]), proxy(onNotice));
   const ask = <Value>(question: (engine: Engine) => Value | Promise<Value>): Promise<Value> => starting.then(question);
-
-  function subscribe<Name extends 'outbox.changed' | 'replica.reconnect' | 'replica.export'>(
-    name: Name,
-    listener: (event: Events[Name]) => unknown,
-  ): void {
-    signal.addEventListener(
-      'abort',
-      onEvent(name, (event) => event.workspaceId === workspaceId && listener(event)),
-    );
-  }
-
-  function untilNotLoading(): Promise<void> {
-    return new Promise((resolve) => {
-      const check = (): void => {
-        if (status.getState().state === 'loading') return;
-        unsubscribe();
-        resolve();
-      };
-      const unsubscribe = status.subscribe(check);
-      check();
-    });
-  }
-
-  async function serveExport(exportId: string): Promise<void> {
-    await untilNotLoading();
-    const write = proxy((lines: string) => call('replica.exportLines', { exportId, lines }));
-    const error = await ask((engine) => engine.exportAtoms(write)).then(() => undefined, messageOf);
-    await call('replica.exportEnd', { exportId, error });
-  }
 
   function edit(newEdits: NewEdit[]): Promise<Result> {
     const edits = newEdits.map((each): Edit => ({ ...each, key: crypto.randomUUID() }));
@@ -96,23 +61,14 @@ export function connectReplica(workspaceId: string, signal: AbortSignal): Replic
     return sending.then(({ answer }) => answer).finally(unstage);
   }
 
-  subscribe('outbox.changed', (change) => ask((engine) => engine.applyPending(change)));
-  subscribe('replica.reconnect', () => ask((engine) => engine.reconnect()));
-  subscribe('replica.export', ({ exportId }) => serveExport(exportId));
   signal.addEventListener('abort', () => worker.terminate());
 
   return {
     edit,
-    list: (query) => ask((engine) => engine.list(query)),
-    getMany: (ids) => ask((engine) => engine.getMany(ids)),
-    detail: (id) => ask((engine) => engine.detail(id)),
-    search: (query) => ask((engine) => engine.search(query)),
-    prepareSearch: () => ask((engine) => engine.prepareSearch()),
-    prioritize: (id) => ask((engine) => engine.prioritize(id)),
-    readAgain: () => ask((engine) => engine.readAgain()),
+    ...readerOf(ask),
     getStatus: status.getState,
     onStatus: status.subscribe,
-    onChange: (listener) => listen(({ type }) => type === 'change' && listener()),
+    onChange: (listener) => listen((notice) => notice.type === 'change' && listener(notice.changes)),
     onMessages: (listener) => listen((notice) => notice.type === 'messages' && listener(notice.oldestAt)),
   };
 }

@@ -1,17 +1,15 @@
 import { noop, throttle } from 'es-toolkit';
+import { digestsOf } from '#shared/outbox/deleted.ts';
 import type { Edit, PendingChange, PendingSnapshot } from '#shared/outbox/edit.ts';
 import { writesOf } from '#shared/outbox/text-writes.ts';
 import type { ReplicaReader } from './api.ts';
-import { exportAtoms } from './export.ts';
+import { exportAtoms, type WriteLines } from './export.ts';
 import { search } from './search/search.ts';
 import type { Session, Timings } from './session.ts';
-import { Flag } from './store/catalog.ts';
 import type { Store } from './store/store.ts';
 import { type SupervisorOptions, superviseStore } from './supervisor.ts';
 import { planOpened, planShared } from './sync/plan.ts';
-import { listWindow } from './view/list.ts';
 import { PendingEdits } from './view/pending-edits.ts';
-import { readSeenTree } from './view/seen-tree.ts';
 import { getDetail, getMany, type View } from './view/view.ts';
 
 export const TIMINGS: Timings = {
@@ -32,23 +30,28 @@ export interface Engine extends ReplicaReader {
   unstage(keys: string[]): void;
   applyPending(change: PendingChange): Promise<void>;
   reconnect(): Promise<void>;
-  exportAtoms(write: (lines: string) => Promise<void>): Promise<void>;
+  exportAtoms(write: WriteLines): Promise<void>;
 }
 
 export type EngineOptions = Omit<SupervisorOptions, 'edits'> & { pending: PendingSnapshot };
 
 async function withBaseCursor(store: Store, edit: Edit): Promise<Edit> {
-  const row = store.catalog.findId(edit.patch.id);
+  const key = store.keyOf(edit.patch.id);
   const baseCursor = store.progress.cursor;
-  if (!edit.base || baseCursor === null || row < 0 || store.catalog.has(row, Flag.doubted)) return edit;
-  const [atom] = await store.readRows([row]);
+  if (!edit.base || baseCursor === null || store.get(key)?.isDoubted) return edit;
+  const [atom] = await store.read([key]);
   const { name = atom?.name ?? '', content = atom?.content ?? '' } = edit.base;
   if (!atom || name !== (atom.name ?? '') || content !== (atom.content ?? '')) return edit;
   return { ...edit, baseCursor, baseWrites: { name: writesOf(atom, 'name'), content: writesOf(atom, 'content') } };
 }
 
 async function withSeen(view: View, edit: Edit): Promise<Edit> {
-  return { ...edit, seen: await readSeenTree(view, edit.patch.id) };
+  const { store } = view;
+  const seen = await view.look(async ({ tree }) => ({
+    cursor: store.progress.cursor ?? undefined,
+    digests: digestsOf(await tree(store.keyOf(edit.patch.id))),
+  }));
+  return { ...edit, seen };
 }
 
 /** The replica of one workspace. It runs in a worker, and needs no window. */
@@ -56,7 +59,7 @@ export function createEngine(options: EngineOptions): Engine {
   const edits = new PendingEdits();
   edits.load(options.pending);
   const withSession = superviseStore({ ...options, edits });
-  const announce = (): void => options.onNotice({ type: 'change' });
+  const announce = (): void => void withSession(({ announceChanges }) => announceChanges());
   // The feed need not tell of a share, or a revoke, that leaves the account's role as it was.
   const refreshShared = throttle(
     ({ view, sync }: Session) => sync.plan(() => planShared(view.store)),
@@ -75,7 +78,10 @@ export function createEngine(options: EngineOptions): Engine {
       isIndexing = false;
     };
     // If it fails, so will the next search, which says why.
-    indexer.catchUp().finally(onEnd).then(announce, noop);
+    indexer
+      .catchUp()
+      .finally(onEnd)
+      .then(() => options.onNotice({ type: 'change', changes: 'all' }), noop);
     return false;
   }
 
@@ -83,7 +89,7 @@ export function createEngine(options: EngineOptions): Engine {
     list: (query) =>
       withSession((session) => {
         if (query.source.kind === 'shared') refreshShared(session);
-        return session.view.look((snapshot) => listWindow(snapshot, query));
+        return session.view.look(({ list }) => list(query));
       }),
     getMany: (ids) => withSession(({ view }) => getMany(view, ids)),
     detail: (id) => withSession(({ view }) => getDetail(view, id)),

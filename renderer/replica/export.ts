@@ -1,21 +1,27 @@
-import { chunk, omit, range } from 'es-toolkit';
-import type { Snapshot, View } from './view/view.ts';
+import { omit } from 'es-toolkit';
+import type { ExportProgress } from '#shared/ipc/replica.ts';
+import type { Snapshot } from './store/store.ts';
+import type { View } from './view/view.ts';
 
-const ATOMS_PER_CHUNK = 1000;
+export type WriteLines = (lines: string, progress: ExportProgress) => Promise<void>;
 
-type Write = (lines: string) => Promise<void>;
-
-async function writeAll({ confirmed, pending, isShown, read }: Snapshot, write: Write): Promise<void> {
+async function writeAll(snapshot: Snapshot, write: WriteLines): Promise<void> {
+  const { count, batches } = snapshot.all();
+  const progress = { done: 0, secrets: 0, total: count };
   let writing = Promise.resolve();
-  for (const places of chunk(range(confirmed.size + pending.size).filter(isShown), ATOMS_PER_CHUNK)) {
-    const [atoms] = await Promise.all([read(places), writing]);
+  for await (const atoms of batches) {
     const lines = atoms.flatMap((atom) => (atom.isMasked ? [] : `${JSON.stringify(omit(atom, ['isPending']))}\n`));
-    writing = write(lines.join(''));
+    progress.done += atoms.length;
+    progress.secrets += atoms.length - lines.length;
+    await writing;
+    // The next atoms are read while these are written. A failure is thrown at the next wait.
+    writing = write(lines.join(''), { ...progress });
+    writing.catch(() => {});
   }
   await writing;
 }
 
 /** Writes all that can be browsed, but no secret. Syncing waits meanwhile, so each atom comes exactly once. */
-export function exportAtoms(view: View, write: Write): Promise<void> {
-  return view.store.transact(() => view.look((snapshot) => writeAll(snapshot, write))).finally(view.rest);
+export function exportAtoms({ store, look }: View, write: WriteLines): Promise<void> {
+  return store.transact(() => look((snapshot) => writeAll(snapshot, write))).finally(store.shown.rest);
 }

@@ -3,12 +3,11 @@ import type { Transport } from '#shared/http/transport.ts';
 import type { ReplicaStatus } from '#shared/ipc/replica.ts';
 import { type DeletedAtom, toDeletedAtom } from '#shared/outbox/deleted.ts';
 import { canWrite } from '#shared/worklyn/atom.ts';
+import type { Changes } from '#shared/worklyn/replica-reader.ts';
 import type { IndexHost } from './search/index-host.ts';
 import { createIndexer, type Indexer } from './search/indexer.ts';
-import { describeStatus, takeCensus } from './status.ts';
-import { compactIfDue } from './store/compaction.ts';
-import { DamagedStoreError } from './store/database.ts';
-import type { Store } from './store/store.ts';
+import { describeStatus } from './status.ts';
+import { DamagedStoreError, type Store } from './store/store.ts';
 import { serverNow } from './sync/context.ts';
 import { isReadingOwn } from './sync/own-listing.ts';
 import { planSweep } from './sync/plan.ts';
@@ -38,7 +37,7 @@ export interface Timings extends SyncTimings {
 
 export type Notice =
   | { type: 'status'; status: ReplicaStatus }
-  | { type: 'change' }
+  | { type: 'change'; changes: Changes }
   | { type: 'messages'; oldestAt: number }
   | { type: 'deleted'; atoms: DeletedAtom[] }
   | { type: 'release'; keys: string[] };
@@ -60,15 +59,16 @@ export interface Session {
   sync: Sync;
   indexer: Indexer;
   releaser: Releaser;
+  /** Tells of all that has changed on screen since the last notice. */
+  announceChanges(): void;
 }
 
 export function startSession(store: Store, options: SessionOptions): Session {
   const { userId, edits, timings, signal, onNotice, onFault } = options;
   const view = createView(store, new Overlay(store, edits, userId));
-  const indexer = createIndexer(store, options.indexHost, timings.searchRestMs, signal);
-  let census = takeCensus(store);
+  const indexer = createIndexer(store.texts, options.indexHost, timings.searchRestMs, signal);
+  let census = store.count(serverNow(store));
   let censusVersion = store.version;
-  let announcedVersion = store.version;
   let awaitsFirstIndex = store.progress.indexedAt < 0;
   let quietNotices = 0;
   let expiryTimer: ReturnType<typeof setTimeout> | undefined;
@@ -77,13 +77,11 @@ export function startSession(store: Store, options: SessionOptions): Session {
   function endHold(): void {
     clearTimeout(holdTimer);
     holdTimer = undefined;
-    announceChange();
+    announceChanges();
   }
 
-  function announceChange(): void {
-    if (holdTimer) return;
-    if (announcedVersion !== store.version) onNotice({ type: 'change' });
-    announcedVersion = store.version;
+  function announceChanges(): void {
+    view.takeChanges().then((changes) => changes.length > 0 && onNotice({ type: 'change', changes }), onFault);
   }
 
   function announceStatus(status: ReplicaStatus): void {
@@ -103,8 +101,8 @@ export function startSession(store: Store, options: SessionOptions): Session {
     if (census.nextExpiry === Infinity) return;
     const onTime = (): void => {
       if (serverNow(store) >= census.nextExpiry) {
-        census = takeCensus(store);
-        onNotice({ type: 'change' });
+        census = store.count(serverNow(store));
+        onNotice({ type: 'change', changes: 'all' });
         sync.plan(() => planSweep(store));
       }
       publish();
@@ -114,12 +112,12 @@ export function startSession(store: Store, options: SessionOptions): Session {
 
   const publish = throttle(
     () => {
-      announceChange();
+      if (!holdTimer) announceChanges();
       releaser.update();
-      if (censusVersion !== store.version) census = takeCensus(store);
+      if (censusVersion !== store.version) census = store.count(serverNow(store));
       censusVersion = store.version;
       watchExpiry();
-      announceStatus(describeStatus(store, sync, census));
+      announceStatus(describeStatus(store, sync, census.atoms));
     },
     timings.noticeMs,
     { signal },
@@ -133,17 +131,18 @@ export function startSession(store: Store, options: SessionOptions): Session {
   async function keepUp(): Promise<void> {
     if (store.progress.cursor === null || isReadingOwn(store.jobs)) return;
     await store.commit();
-    const { nextSerial, retiredCount } = store.committed;
+    const saved = store.texts.saved();
+    const { nextSerial, retiredCount } = saved;
     if (store.progress.indexedAt !== nextSerial + retiredCount) await indexer.catchUp().catch(onIndexFault);
     sync.plan(() => {
       store.progress.indexedAt = nextSerial + retiredCount;
       publish();
     });
-    await compactIfDue(store, retiredCount);
+    await store.compact(saved);
     await store.commit();
     // A `live` that came while the compaction was unsaved has been held back.
     publish();
-    view.rest();
+    store.shown.rest();
   }
   const upkeep = throttle(() => keepUp().catch(onFault), timings.upkeepMs, { signal, edges: ['trailing'] });
 
@@ -153,7 +152,7 @@ export function startSession(store: Store, options: SessionOptions): Session {
     plan: (change) => sync.plan(change),
     onRelease(keys) {
       onNotice({ type: 'release', keys });
-      onNotice({ type: 'change' });
+      announceChanges();
     },
   });
 
@@ -196,5 +195,5 @@ export function startSession(store: Store, options: SessionOptions): Session {
   });
   upkeep();
   publish();
-  return { view, sync, indexer, releaser };
+  return { view, sync, indexer, releaser, announceChanges };
 }

@@ -2,8 +2,8 @@ import { createBackoff } from '#shared/http/backoff.ts';
 import { OPENING_STATUS } from '#shared/ipc/replica.ts';
 import { failure, messageOf } from '#shared/result.ts';
 import { type Session, type SessionOptions, startSession } from './session.ts';
-import { DamagedStoreError, defineDatabase, readDatabase } from './store/database.ts';
-import { Store } from './store/store.ts';
+import { storeFile } from './store/open.ts';
+import { DamagedStoreError } from './store/store.ts';
 
 const STABLE_AFTER_MS = 60_000;
 /** One failure to open may be passing. */
@@ -37,7 +37,7 @@ export function superviseStore(options: SupervisorOptions): WithSession {
 
   /** Resolves with what went wrong. */
   async function runOnce(): Promise<unknown> {
-    const database = defineDatabase(options.databaseName);
+    const file = storeFile(options.databaseName);
     const fault = Promise.withResolvers<unknown>();
     const ended = new AbortController();
     const onFault = (thrown: unknown): void => {
@@ -48,21 +48,20 @@ export function superviseStore(options: SupervisorOptions): WithSession {
     };
     signal.addEventListener('abort', onFault, { signal: ended.signal });
     try {
-      if (isDamaged || failedOpenings >= TRIES_BEFORE_REBUILD) await database.delete();
+      if (isDamaged || failedOpenings >= TRIES_BEFORE_REBUILD) await file.erase();
       failedOpenings++;
-      const { head, log } = await readDatabase(database);
-      database.on('close', () => onFault(new Error('it was closed')));
+      const store = await file.open(() => onFault(new Error('it was closed')));
       const sessionOptions = { ...options, pause, signal: ended.signal, onFault };
-      const session = startSession(new Store(database, head, log), sessionOptions);
+      const session = startSession(store, sessionOptions);
       failedOpenings = 0;
       current.resolve({ ...session, ...sessionOptions });
-      onNotice({ type: 'change' });
+      onNotice({ type: 'change', changes: 'all' });
       await fault.promise;
     } catch (thrown) {
       if (isFull(thrown)) failedOpenings = 1;
       onFault(thrown);
     }
-    database.close();
+    file.close();
     return fault.promise;
   }
 

@@ -1,4 +1,4 @@
-export const CHANNELS = { call: 'call', event: 'event', state: 'state', snapshot: 'snapshot' } as const;
+export const CHANNELS = { call: 'call', event: 'event', state: 'state', snapshot: 'snapshot', port: 'port' } as const;
 
 /** All that the preload script gives the page. The table's types are put on it in the renderer. */
 export interface Bridge {

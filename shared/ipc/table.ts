@@ -6,7 +6,7 @@ import { homeMethods } from './home.ts';
 import { type IreneEvents, type IreneStates, ireneMethods } from './irene.ts';
 import { type LostStates, lostMethods } from './lost.ts';
 import { type OutboxEvents, type OutboxStates, outboxMethods } from './outbox.ts';
-import { type ReplicaEvents, type ReplicaStates, replicaMethods } from './replica.ts';
+import { replicaMethods } from './replica.ts';
 import { type StorageStates, storageMethods } from './storage.ts';
 import { type WorkspacesStates, workspacesMethods } from './workspaces.ts';
 
@@ -25,13 +25,12 @@ export const methods = {
 };
 
 /** What the main process tells the renderer, as it happens. */
-export type Events = AppEvents & ErrandsEvents & ReplicaEvents & IreneEvents & OutboxEvents & DraftsEvents;
+export type Events = AppEvents & ErrandsEvents & IreneEvents & OutboxEvents & DraftsEvents;
 
 /** Small values that the main process owns and the renderer mirrors. Each is sent whole when it changes. */
 export type States = AppStates &
   WorkspacesStates &
   ErrandsStates &
-  ReplicaStates &
   LostStates &
   StorageStates &
   IreneStates &

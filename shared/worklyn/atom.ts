@@ -1,4 +1,4 @@
-import { isNull, isPlainObject, omitBy, remove } from 'es-toolkit';
+import { isNull, isPlainObject, omit, omitBy, remove } from 'es-toolkit';
 import { z } from 'zod';
 
 // biome-ignore format: a list of words reads best filled
@@ -15,6 +15,8 @@ export const CONTAINER_TYPES: ReadonlySet<string> = new Set(['task', 'project', 
 
 /** The one type that never leaves the server. */
 export const PRIVATE_TYPE = 'credential';
+
+export const SECRET_TYPE = 'secret';
 
 /** Weakest first. */
 export const ROLES = ['viewer', 'editor', 'owner'] as const;
@@ -98,4 +100,9 @@ export function dueDateOf({ metadata }: Pick<Atom, 'metadata'>): DueDate | undef
 /** Whoever may write may also share. */
 export function canWrite(role: string | undefined): boolean {
   return role === 'owner' || role === 'editor';
+}
+
+/** Of a secret, only the name, place and times are ever stored or shown. */
+export function withoutSecret(atom: Atom): Atom {
+  return atom.type === SECRET_TYPE ? omit(atom, ['content', 'src', 'metadata']) : atom;
 }

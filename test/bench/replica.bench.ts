@@ -6,7 +6,7 @@ import { startFaultProxy } from '../support/fault-proxy.ts';
 import { buildLab } from '../support/replica-lab/lab.ts';
 import { startWorklynServer } from '../support/worklyn-server.ts';
 import * as ours from './replica/ours.ts';
-import { measureDexie, withPeers } from './replica/peers.ts';
+import { measureDexie, measureLimit, withPeers } from './replica/peers.ts';
 import { timeChanges, timeLaunch } from './replica/screens.ts';
 import { reportSize } from './replica/table.ts';
 
@@ -39,10 +39,10 @@ async function measureFirstSyncs(scene, { hasPeers }) {
 async function measureEarlierRounds(scene, { hasPeers }) {
   const rounds = [];
   while (rounds.length < ROUNDS - 1) {
-    const { app, browsableMs } = await ours.firstSync(scene, scene.newMachine());
+    const { app, browsableMs, paths } = await ours.firstSync(scene, scene.newMachine());
     await app.kill();
     const dexie = hasPeers && (await withPeers(scene, scene.newMachine(), (lab) => lab.ask('dexieSync', 'peer')));
-    rounds.push({ ours: browsableMs, peer: dexie?.ms });
+    rounds.push({ ours: browsableMs, peer: dexie?.ms, limit: await measureLimit(scene, paths) });
   }
   return rounds;
 }
@@ -51,8 +51,8 @@ async function measureCatchUps(scene, app, dexie, changeCount) {
   const rounds = [];
   while (rounds.length < ROUNDS) {
     const since = scene.server.head();
-    const ms = await ours.catchUp(app, scene, generateEdits(scene.own, changeCount, 10 + rounds.length));
-    rounds.push({ ours: ms, peer: (await dexie?.catchUp(since))?.ms });
+    const { ms, paths } = await ours.catchUp(app, scene, generateEdits(scene.own, changeCount, 10 + rounds.length));
+    rounds.push({ ours: ms, peer: (await dexie?.catchUp(since))?.ms, limit: await measureLimit(scene, paths) });
     // The app indexes these changes a little later, which must not fall into either side's next turn.
     await delay(UPKEEP_PASSED_MS);
   }
@@ -101,6 +101,7 @@ async function measure(scene) {
   const { app: editing } = await timeLaunch(machine, ours.appOptions(scene));
   result.edits = await ours.editUnderLoad(editing, scene);
   await editing.kill();
+  result.heldUpMs = await ours.longestListHoldUp(scene, scene.newMachine());
   return result;
 }
 

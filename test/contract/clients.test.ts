@@ -19,7 +19,7 @@ import { objectUrl, readLinkAt, requestDownloadLink, requestUploadLink } from '#
 import { acceptInvite, createInvite } from '#shared/worklyn/invite-client.ts';
 import { createAssistant, getAssistant, readInbox, sendMessage } from '#shared/worklyn/message-client.ts';
 import { followChanges, pullChanges, pushPatches, readHead } from '#shared/worklyn/sync-client.ts';
-import { checkRequest, contract } from './openapi.ts';
+import { checkRequest, contract, NO_CONTRACT } from './openapi.ts';
 import { type Caller, openWorkspace } from './workspace.ts';
 
 const idleMs = 60_000;
@@ -38,7 +38,8 @@ async function value<Value>(call: Promise<CallResult<Value>>): Promise<Value> {
   return result.value;
 }
 
-test.runIf(contract)("the types of atom are the contract's", () => {
+test("the types of atom are the contract's", ({ skip }) => {
+  skip(!contract, NO_CONTRACT);
   expect(ATOM_TYPES).toEqual(contract.components.schemas.AtomType.enum);
 });
 

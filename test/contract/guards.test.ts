@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { get, request } from 'node:http';
 import { expect, test } from 'vitest';
-import { checkAnswer, contract, operationNames } from './openapi.ts';
+import { checkAnswer, contract, NO_CONTRACT, operationNames } from './openapi.ts';
 import { openWorkspace } from './workspace.ts';
 
 test('health needs no token; everything else needs a right one, as a header or a cookie', async () => {
@@ -19,20 +19,18 @@ test('health needs no token; everything else needs a right one, as a header or a
   ]);
 });
 
-test.runIf(contract)(
-  'each of the 30 operations refuses a missing token, unless the contract makes it public',
-  async () => {
-    const { server } = await openWorkspace();
-    const open: string[] = [];
-    for (const name of operationNames()) {
-      const [method = '', path = ''] = name.replace(/{\w+}/, 'x').split(' ');
-      const response = await fetch(server.url + path, { method, redirect: 'manual' });
-      await checkAnswer(method, path, response);
-      if (response.status !== 401) open.push(name);
-    }
-    expect([operationNames().length, open]).toEqual([30, ['GET /healthz', 'GET /c/{id}']]);
-  },
-);
+test('each of the 30 operations refuses a missing token, unless the contract makes it public', async ({ skip }) => {
+  skip(!contract, NO_CONTRACT);
+  const { server } = await openWorkspace();
+  const open: string[] = [];
+  for (const name of operationNames()) {
+    const [method = '', path = ''] = name.replace(/{\w+}/, 'x').split(' ');
+    const response = await fetch(server.url + path, { method, redirect: 'manual' });
+    await checkAnswer(method, path, response);
+    if (response.status !== 401) open.push(name);
+  }
+  expect([operationNames().length, open]).toEqual([30, ['GET /healthz', 'GET /c/{id}']]);
+});
 
 test('a foreign Host or Origin is refused, even with the token', async () => {
   const { server, me } = await openWorkspace();

@@ -6,8 +6,11 @@ import type { SeenRequest } from '../support/fault-proxy.ts';
 
 const FILE = new URL('../../../shared/contracts/worklyn.openapi.json', import.meta.url);
 
-/** The contract is kept beside the checkout. Where it is absent, the checks below pass and the tests' own still run. */
+/** The contract is kept beside the checkout. Where it is absent, the checks below are skipped and the tests' own still run. */
 export const contract: any = existsSync(FILE) ? JSON.parse(readFileSync(FILE, 'utf8')) : undefined;
+
+export const NO_CONTRACT = 'The Worklyn contract, worklyn.openapi.json, is not beside the checkout.';
+if (!contract) console.warn(`Skipped: checking requests and answers against the contract. ${NO_CONTRACT}`);
 
 const exact = addFormats(new Ajv({ strict: false, allErrors: true }));
 const fromText = addFormats(new Ajv({ strict: false, coerceTypes: true }));

@@ -1,20 +1,43 @@
-import { expect, test, worklynEnv } from '../support/app.ts';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '../support/app.ts';
+import { test } from '../support/signed-in.ts';
 
-test('the list on screen at quit is drawn at the next start, then gives way to the replica', async ({
-  launch,
-  server,
-}) => {
-  server.write([{ id: 'note', type: 'note', set: { name: 'As it was' } }]);
-  const open = () => launch({ env: worklynEnv(server.url, server.account) });
-  const first = await open();
-  await expect.poll(first.status).toMatchObject({ replica: { state: 'live' } });
-  await first.go('/list/notes');
-  await expect(first.page.getByRole('link', { name: 'As it was' })).toBeVisible();
-  await first.quit();
+const rename = (name) => [{ id: 'note', type: 'note', set: { name } }];
 
-  server.write([{ id: 'note', type: 'note', set: { name: 'As it is' } }]);
-  const { page } = await open();
-  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Notes');
-  await expect(page.getByRole('main').getByRole('listitem')).toHaveText([/^As it is/]);
-  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain('As it');
-});
+for (const ending of ['quit', 'kill']) {
+  test(`after a ${ending}, the stored list is drawn before the replica answers, and then gives way`, async ({
+    signIn,
+    server,
+    machine,
+  }) => {
+    server.write(rename('As it was'));
+    const first = await signIn();
+    const file = join(machine.profile, 'workspaces', first.workspaceId, 'first-screen.json');
+    const stored = () => (existsSync(file) ? readFileSync(file, 'utf8') : '');
+    await first.go('/list/notes');
+    await expect(first.page.getByRole('link', { name: 'As it was' })).toBeVisible();
+    if (ending === 'kill') await expect.poll(stored).toContain('As it was');
+    await first[ending]();
+    const kept = stored();
+
+    server.write(rename('As it is'));
+    const { page, call, workspaceId } = await signIn();
+    const rows = page.getByRole('main').getByRole('listitem');
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText('Notes');
+    await expect(rows).toHaveText([/^As it is/]);
+    await expect.poll(stored).toContain('As it is');
+
+    // The launch again, with a replica that never starts. Its name for the note could only be the new one.
+    await call('replica.keepFirstScreen', { workspaceId, screen: JSON.parse(kept) });
+    await page.addInitScript(() => {
+      globalThis.Worker = class extends EventTarget {
+        postMessage() {}
+      };
+    });
+    await page.reload();
+    await expect(rows).toHaveText([/^As it was/]);
+    await rows.getByRole('link').click();
+    await expect(page).toHaveURL(/#\/atom\/note$/);
+  });
+}

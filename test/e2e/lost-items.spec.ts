@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { omit } from 'es-toolkit';
 import { sendCommand } from '#electron/platform/command-line/socket.ts';
+import { MERGE_METADATA } from '#shared/outbox/text-writes.ts';
 import { expect, expectAccessible } from '../support/app.ts';
 import { startBackupOf } from '../support/server-backup.ts';
 import { test } from '../support/signed-in.ts';
@@ -58,7 +60,10 @@ test('what a restored server lost survives a kill, and is sent again or discarde
   await expect(page.getByText('Nothing is kept aside')).toBeVisible();
   await app.expectUnsent(0);
 
-  const written = ({ updated, deleted, ...fields }) => fields;
+  const written = ({ updated, deleted, metadata = {}, ...fields }) => ({
+    ...fields,
+    ...omit(metadata, MERGE_METADATA),
+  });
   for (const id of ['plan', 'both', 'key', 'trip', 'packing'])
     expect(written(backup.atom(id))).toEqual(written(server.atom(id)));
   expect(backup.atom('scrap')).toBeUndefined();

@@ -39,7 +39,10 @@ test('it syncs while closed to the tray and after a crash, and exports offline w
   proxy.setOffline(true);
   await untilReplica(app, { state: 'offline', offlineSince: expect.any(Number) });
   const [running, alone] = ['running.jsonl', 'alone.jsonl'].map((name) => join(machine.home, name));
-  expect(await runCommand(machine, { env, args: ['--export', running] })).toMatchObject({ code: 0 });
+  expect(await runCommand(machine, { env, args: ['--export', running] })).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/Secrets are never exported. Left out: 1\..*may be behind the server/s),
+  });
   const ids = [...own, ...shared].map(({ id }) => id).concat('hidden', 'crashed', 'unsent');
   expect(
     linesOf(running)
@@ -68,6 +71,42 @@ test('an export from a new profile waits for the first sync', async ({ machine, 
     await runCommand(machine, { env: worklynEnv(server.url, server.account), args: ['--export', file] }),
   ).toMatchObject({ code: 0 });
   expect(linesOf(file)).toHaveLength(320);
+});
+
+test('while own containers are asked for members, the sidebar says Ready, and an export waits and shows progress', async ({
+  signIn,
+  machine,
+  server,
+  proxy,
+}) => {
+  server.write([{ id: 'task', type: 'task' }]);
+  const release = proxy.hold(({ query }) => query.has('memberOf'));
+  const { page } = await signIn({ replica: 'loading' });
+  const state = page.getByRole('region', { name: 'Sync state' });
+  await expect(state).toHaveText('Ready, 1 item');
+  const said = [];
+  const file = join(machine.home, 'all.jsonl');
+  const exported = sendCommand(machine.profile, { name: 'export', file }, (line) => said.push(line));
+  await expect.poll(() => said[0]).toMatch(/^Syncing: 1 item so far, with \d+ requests to go/);
+  release();
+  expect(await exported).toMatchObject({ ok: true });
+  expect(linesOf(file)).toMatchObject([{ id: 'task' }]);
+  await expect(state).toHaveText('Live');
+});
+
+test('the main process reads the replica while the page’s own thread is stuck', async ({ signIn, machine, server }) => {
+  server.write([note('first', 'First')]);
+  const app = await signIn();
+  const debug = await app.page.context().newCDPSession(app.page);
+  await debug.send('Debugger.enable');
+  const paused = new Promise((resolve) => debug.once('Debugger.paused', resolve));
+  const evaluating = debug.send('Runtime.evaluate', { expression: 'debugger' });
+  await paused;
+  const file = join(machine.home, 'all.jsonl');
+  expect(await sendCommand(machine.profile, { name: 'export', file })).toMatchObject({ ok: true });
+  expect(linesOf(file)).toMatchObject([{ id: 'first' }]);
+  await debug.send('Debugger.resume');
+  await evaluating;
 });
 
 test('when IndexedDB’s files are ruined, the replica is rebuilt and 20 unsent edits arrive', async ({

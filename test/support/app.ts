@@ -92,7 +92,7 @@ export async function launchApp(machine, options = {}) {
     shell.openExternal = async (url) => void shown.openedLinks.push(url);
   });
   const page = await electron.firstWindow({ timeout: 90_000 });
-  await page.locator('#root > :not([inert])').first().waitFor({ state: 'attached', timeout: 90_000 });
+  await page.locator('#root > *').first().waitFor({ state: 'attached', timeout: 90_000 });
   const onWindow = (method, ...args) =>
     electron.evaluate(
       ({ BrowserWindow }, [name, values]) => BrowserWindow.getAllWindows()[0][name](...values),

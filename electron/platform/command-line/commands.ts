@@ -1,11 +1,11 @@
 import type { Check } from '#shared/ipc/app.ts';
 import { failure, messageOf, success } from '#shared/result.ts';
-import type { Control } from '../../services.ts';
+import type { Control, Say } from '../../services.ts';
 import type { Outcome } from './outcome.ts';
 import type { Command } from './socket.ts';
 
 export interface Commands extends Control {
-  run(command: Command): Promise<Outcome>;
+  run(command: Command, say: Say): Promise<Outcome>;
   runChecks(): Promise<Check[]>;
 }
 
@@ -17,16 +17,16 @@ function describe({ name, ok, detail, remedy }: Check): string {
 export function createCommands(): Commands {
   const statusParts: Parameters<Control['addStatus']>[0][] = [];
   const checkers: Parameters<Control['addChecks']>[0][] = [];
-  const exporter = Promise.withResolvers<(file: string) => Promise<void>>();
+  const exporter = Promise.withResolvers<(file: string, say: Say) => Promise<void>>();
 
   const runChecks = async (): Promise<Check[]> => (await Promise.all(checkers.map((check) => check()))).flat();
 
-  async function run(command: Command): Promise<Outcome> {
+  async function run(command: Command, say: Say): Promise<Outcome> {
     switch (command.name) {
       case 'status':
         return success(JSON.stringify(Object.assign({}, ...statusParts.map((part) => part()))));
       case 'export':
-        await (await exporter.promise)(command.file);
+        await (await exporter.promise)(command.file, say);
         return success('');
       case 'doctor': {
         const checks = await runChecks();
@@ -41,6 +41,6 @@ export function createCommands(): Commands {
     addChecks: (checker) => checkers.push(checker),
     onExport: exporter.resolve,
     runChecks,
-    run: (command) => run(command).catch((thrown) => failure('failed', messageOf(thrown))),
+    run: (command, say) => run(command, say).catch((thrown) => failure('failed', messageOf(thrown))),
   };
 }

@@ -5,11 +5,11 @@ import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { json } from 'node:stream/consumers';
 import { writeFileSync } from 'atomically';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
 import { failure, messageOf } from '#shared/result.ts';
+import type { Say } from '../../services.ts';
 import type { Outcome } from './outcome.ts';
 
 const commandSchema = z.discriminatedUnion('name', [
@@ -22,7 +22,7 @@ export type Command = z.infer<typeof commandSchema>;
 const addressFile = (profile: string): string => join(profile, 'control-address');
 
 /** Serves other launches of this profile, on a socket whose address only its user can read. Gives the closer. */
-export function serveCommands(profile: string, run: (command: Command) => Promise<Outcome>): () => void {
+export function serveCommands(profile: string, run: (command: Command, say: Say) => Promise<Outcome>): () => void {
   // Not in the profile: a socket's path may be only about 100 bytes long.
   const folder = mkdtempSync(join(tmpdir(), 'companion-'));
   const address = process.platform === 'win32' ? `\\\\.\\pipe\\companion-${randomUUID()}` : join(folder, 'control');
@@ -31,7 +31,8 @@ export function serveCommands(profile: string, run: (command: Command) => Promis
       .on('error', () => socket.destroy())
       .once('line', async (line) => {
         const command = parseJson(line, commandSchema);
-        socket.end(JSON.stringify(command ? await run(command) : failure('invalid', 'Unknown command.')));
+        const say: Say = (text) => void (socket.writable && socket.write(`${JSON.stringify(text)}\n`));
+        socket.end(JSON.stringify(command ? await run(command, say) : failure('invalid', 'Unknown command.')));
       });
   });
   server.listen(address);
@@ -42,8 +43,8 @@ export function serveCommands(profile: string, run: (command: Command) => Promis
   };
 }
 
-/** Gives `undefined` when no instance runs on the profile. */
-export async function sendCommand(profile: string, command: Command): Promise<Outcome | undefined> {
+/** The answer is lines of JSON: any texts to `say`, then the outcome. Gives `undefined` when no instance runs on the profile. */
+export async function sendCommand(profile: string, command: Command, say?: Say): Promise<Outcome | undefined> {
   let socket: ReturnType<typeof connect>;
   try {
     socket = connect(readFileSync(addressFile(profile), 'utf8'));
@@ -52,8 +53,14 @@ export async function sendCommand(profile: string, command: Command): Promise<Ou
     return undefined;
   }
   socket.write(`${JSON.stringify(command)}\n`);
-  return json(socket).then(
-    (outcome) => outcome as Outcome,
-    (thrown) => failure('interrupted', `The running instance quit before it answered (${messageOf(thrown)}).`),
-  );
+  try {
+    for await (const line of createInterface(socket)) {
+      const answer: string | Outcome = JSON.parse(line);
+      if (typeof answer !== 'string') return answer;
+      say?.(answer);
+    }
+    throw new Error('the connection was closed');
+  } catch (thrown) {
+    return failure('interrupted', `The running instance quit before it answered (${messageOf(thrown)}).`);
+  }
 }

@@ -1,6 +1,7 @@
-import { difference, isEqual, mapKeys, pick, pickBy } from 'es-toolkit';
+import { difference, isEqual, mapKeys, omit, pick, pickBy } from 'es-toolkit';
 import type { LostItem } from '#shared/ipc/lost.ts';
 import { type DraftPatch, type Edit, TEXT_FIELDS } from '#shared/outbox/edit.ts';
+import { MERGE_METADATA } from '#shared/outbox/text-writes.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { parentsFirst } from '#shared/worklyn/parents-first.ts';
 
@@ -23,7 +24,7 @@ export function withWhatTheyNeed<Item extends LostItem>(chosen: Item[], all: Ite
 /** The replica never holds a secret's content, source or metadata, so no patch made from these can touch them. */
 function fieldsOf(atom: Atom): Paths {
   const fields = pick(atom, ['parent', 'name', 'content', 'src', 'status', 'created', 'expiresAt']);
-  return { ...fields, ...mapKeys(atom.metadata ?? {}, (_value, key) => `metadata.${key}`) };
+  return { ...fields, ...mapKeys(omit(atom.metadata ?? {}, MERGE_METADATA), (_value, key) => `metadata.${key}`) };
 }
 
 function refsOf({ refs = {} }: Atom): Paths {

@@ -1,10 +1,12 @@
-import { compact, upperFirst } from 'es-toolkit';
+import { noop, upperFirst } from 'es-toolkit';
 import type { Check } from '#shared/ipc/app.ts';
 import { OPENING_STATUS, type ReplicaStatus } from '#shared/ipc/replica.ts';
 import type { Workspaces } from '../../connections/workspace.ts';
 import type { Platform } from '../../services.ts';
-import { createExporter } from './export.ts';
+import { serveExport } from './export.ts';
+import { serveFirstScreen } from './first-screen.ts';
 import type { LostItems } from './lost-items.ts';
+import { type AskReplica, connectWorkers } from './workers.ts';
 
 export interface ReplicaServices {
   platform: Pick<Platform, 'ipc' | 'control' | 'log'>;
@@ -23,48 +25,21 @@ function checkOf({ state, atoms, problem, setAside }: ReplicaStatus): Check {
   };
 }
 
-/** What an export from a replica in this state leaves out. */
-function gapsIn({ setAside, hasOwnAtoms, isRereading, problem }: ReplicaStatus, lostCount: number): string[] {
-  return compact([
-    setAside > 0 &&
-      `Malformed items from the server that were left out: ${setAside}. Once they are mended, choose Read everything again in Settings.`,
-    lostCount > 0 &&
-      `Items or versions that the server lost, and that wait in the app under Lost by the server: ${lostCount}.`,
-    !hasOwnAtoms && !isRereading && `The first sync has not finished. ${problem ?? ''}`,
-  ]);
-}
-
-/** A token that this profile has not seen before names its workspace only when the server has answered. */
-function untilConnected({ store }: Workspaces): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const check = (): void => {
-      const state = store.getState();
-      const connecting = state.shownId === undefined ? state.connecting : undefined;
-      if (connecting && !connecting.error) return;
-      unsubscribe();
-      if (connecting) reject(new Error(`There is nothing to export yet. ${connecting.error}`));
-      else resolve();
-    };
-    const unsubscribe = store.subscribe(check);
-    check();
-  });
-}
-
-/** The replica runs in the page. This is its voice on the command line: `--status`, `--export` and `--doctor`. */
-export function startReplica({ platform: { ipc, control, log }, workspaces, lost }: ReplicaServices): void {
+/** The replica runs in a worker of the page. This speaks for it in `--status`, `--export` and `--doctor`. */
+export function startReplica({ platform, workspaces, lost }: ReplicaServices): AskReplica {
+  const { ipc, control, log } = platform;
   const statuses = new Map<string | undefined, ReplicaStatus>();
-  const exporter = createExporter(ipc);
+  const askReplica = connectWorkers(ipc, workspaces);
   const shownId = (): string | undefined => workspaces.store.getState().shownId;
 
   workspaces.each(({ id, signal, onReconnect }) => {
-    onReconnect(() => ipc.emit('replica.reconnect', { workspaceId: id }));
+    // A replica that is not on screen connects when it is next opened.
+    onReconnect(() => askReplica(id, (replica) => replica.reconnect()).catch(noop));
     signal.addEventListener('abort', () => statuses.delete(id));
   });
-  workspaces.store.subscribe(() => exporter.keepOnly(shownId()));
 
   ipc.handle('replica.open', ({ workspaceId }) => {
     statuses.set(workspaceId, OPENING_STATUS);
-    exporter.restart(workspaceId);
     return { userId: workspaces.get(workspaceId).userId };
   });
 
@@ -83,12 +58,7 @@ export function startReplica({ platform: { ipc, control, log }, workspaces, lost
     return status ? [checkOf(status)] : [];
   });
 
-  control.onExport(async (file) => {
-    await untilConnected(workspaces);
-    const workspaceId = shownId();
-    if (workspaceId === undefined) throw new Error('There is nothing to export: no workspace is open. Sign in first.');
-    await exporter.write(workspaceId, file);
-    const gaps = gapsIn(statuses.get(workspaceId) ?? OPENING_STATUS, lost.count(workspaceId));
-    if (gaps.length > 0) throw new Error([`${file} was written, but it is not complete.`, ...gaps].join('\n'));
-  });
+  serveExport({ platform, workspaces, lost, askReplica, statusOf: (id) => statuses.get(id) ?? OPENING_STATUS });
+  serveFirstScreen(ipc, workspaces);
+  return askReplica;
 }

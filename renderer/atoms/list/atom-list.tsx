@@ -1,4 +1,3 @@
-import { isEqual } from 'es-toolkit';
 import { ListFilter } from 'lucide-react';
 import { type ReactNode, useCallback, useState } from 'react';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
@@ -63,7 +62,7 @@ export function AtomList({ list, emptyAction }: { list: ListDefinition; emptyAct
   const chosen = queryOf(filters);
   const source = list.source?.(today) ?? { kind: 'all' };
   const query = { ...chosen, types: chosen.types ?? list.types, source, offset, limit };
-  const shown = useFirstScreen(query, useList(query), !isEqual(filters, firstFilters(list)));
+  const shown = useFirstScreen(query, useList(query));
   const atomAt = (index: number) => shown?.atoms[index - shown.offset];
 
   function filter(change: Partial<Filters>): void {

@@ -1,4 +1,4 @@
-import type { ListQuery, NewEdit, Replica, ShownAtom } from '#renderer/replica/api.ts';
+import type { ListQuery, NewEdit, ReplicaReader, ShownAtom } from '#renderer/replica/api.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { foreseeFirst } from '../edit/foresee.ts';
 import { textAt } from './metadata.ts';
@@ -36,7 +36,7 @@ function listQueryOf({ id, limit }: ThreadQuery): ListQuery {
   return { source: { kind: 'children', id }, types: ['message'], sort: 'created', limit };
 }
 
-export async function readThread(replica: Replica, query: ThreadQuery): Promise<ThreadWindow> {
+export async function readThread(replica: ReplicaReader, query: ThreadQuery): Promise<ThreadWindow> {
   const { total, atoms } = await replica.list(listQueryOf(query));
   const ids = [...new Set(atoms.flatMap(({ refs }) => [refs?.author ?? [], refs?.file ?? []].flat()))];
   const named = ids.length > 0 ? await replica.getMany(ids) : [];

@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import type { Replica, SearchAnswer, SearchHit, SearchQuery } from '#renderer/replica/api.ts';
+import type { ReplicaReader, SearchAnswer, SearchHit, SearchQuery } from '#renderer/replica/api.ts';
 import { iconOf } from '../model/icons.ts';
 import { isSample } from '../model/metadata.ts';
 import { inWords, titleOf } from '../model/title.ts';
@@ -7,7 +7,7 @@ import { useAnswer, useReplica } from '../use-replica.ts';
 import { type Finding, plain } from './finder.tsx';
 
 /** With nothing typed, what changed last. */
-async function search(replica: Replica, query: SearchQuery): Promise<SearchAnswer> {
+async function search(replica: ReplicaReader, query: SearchQuery): Promise<SearchAnswer> {
   const { text, types, limit } = query;
   if (types?.length === 0) return { hits: [], isComplete: true };
   if (text.trim()) return replica.search(query);
@@ -21,7 +21,7 @@ export function useSearch(query: SearchQuery): SearchAnswer & { isCurrent: boole
   useEffect(() => void replica.prepareSearch(), [replica]);
   const key = JSON.stringify(query);
   const isTyped = query.text.trim() !== '';
-  const last = useAnswer(key, async () => ({ ...(await search(replica, query)), key, isTyped }));
+  const last = useAnswer(key, async (reader) => ({ ...(await search(reader, query)), key, isTyped }));
   // What changed last is no stand-in for a first search: when it went, the findings below would jump from the pointer.
   const answer = last?.isTyped === isTyped ? last : undefined;
   return { hits: [], isComplete: true, ...answer, isCurrent: answer?.key === key };

@@ -1,8 +1,8 @@
 import { debounce, maxBy } from 'es-toolkit';
 import { mainState } from '#renderer/app/main-state.ts';
 import type { Highlighted } from '#renderer/replica/api.ts';
-import { findTerm, fold, type Term, termsOf } from '#renderer/replica/search/fold.ts';
 import { highlight, snippetOf } from '#renderer/replica/search/highlight.ts';
+import { findTerm, fold, type Term, termsOf } from '#shared/fold.ts';
 import { keyOf, type SessionRef, sessionRoute } from '#shared/irene/session-ref.ts';
 import { shownRows } from '#shared/irene/view.ts';
 import { agentLabel } from '../agent-label.ts';

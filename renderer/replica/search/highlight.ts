@@ -1,6 +1,6 @@
+import { findTerm, fold, isAscii, type Term } from '#shared/fold.ts';
 import { withoutMarks } from '#shared/markdown-marks.ts';
-import type { Highlighted } from '../api.ts';
-import { findTerm, fold, isAscii, type Term } from './fold.ts';
+import type { Highlighted } from '#shared/worklyn/replica-reader.ts';
 
 const SNIPPET_CHARACTERS = 160;
 const LEAD_CHARACTERS = 40;

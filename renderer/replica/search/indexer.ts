@@ -1,16 +1,9 @@
 import { debounce, Mutex } from 'es-toolkit';
+import type { Term } from '#shared/fold.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
-import { Flag } from '../store/catalog.ts';
-import { lowerBound } from '../store/columns.ts';
-import { DamagedStoreError } from '../store/database.ts';
-import type { Store } from '../store/store.ts';
-import { SECRET_TYPE } from '../sync/context.ts';
-import type { Term } from './fold.ts';
+import { DamagedStoreError, type Texts, type TextUpdate, type Watermark } from '../store/store.ts';
 import type { IndexHost } from './index-host.ts';
 import type { RemoteIndex } from './index-worker.ts';
-import type { IndexedText, Watermark } from './text-index.ts';
-
-const ATOMS_PER_UPDATE = 5000;
 
 export interface Indexer {
   /** Indexes all that has been committed. */
@@ -27,53 +20,17 @@ interface Run {
   watermark: Promise<Watermark>;
 }
 
-interface Update {
-  added: IndexedText[];
-  removed: number[];
-  watermark: Watermark;
-}
-
-/** The next step from `from` towards what is on disk; the index must never get ahead of that. */
-async function nextUpdate(store: Store, from: Watermark): Promise<Update | undefined> {
-  const { catalog, committed } = store;
-  if (from.nextSerial >= committed.nextSerial && from.retiredCount >= committed.retiredCount) return undefined;
-  const { serial, retired, type } = catalog.rows;
-  const firstNew = lowerBound(serial, catalog.size, from.nextSerial);
-  const end = Math.min(firstNew + ATOMS_PER_UPDATE, lowerBound(serial, catalog.size, committed.nextSerial));
-  const nextSerial = Math.min(end < catalog.size ? serial[end]! : Infinity, committed.nextSerial);
-  const isRetiredBy = (row: number, count: number): boolean => !catalog.has(row, Flag.live) && retired[row]! <= count;
-  const removed =
-    from.retiredCount < committed.retiredCount
-      ? catalog.where(
-          (row) => row < firstNew && retired[row]! > from.retiredCount && isRetiredBy(row, committed.retiredCount),
-        )
-      : [];
-  const rows: number[] = [];
-  for (let row = firstNew; row < end; row++) {
-    if (!isRetiredBy(row, committed.retiredCount) && catalog.words[type[row]!] !== SECRET_TYPE) rows.push(row);
-  }
-  const atoms = await store.read(rows.map((row) => serial[row]!));
-  return {
-    added: rows.flatMap((row, at): IndexedText[] => {
-      const { name = '', content = '' } = atoms[at] ?? {};
-      return name || content ? [[serial[row]!, type[row]!, name, content]] : [];
-    }),
-    removed: removed.map((row) => serial[row]!),
-    watermark: { seed: from.seed, nextSerial, retiredCount: committed.retiredCount },
-  };
-}
-
-async function catchUp(store: Store, run: Run): Promise<void> {
-  for (let update = await nextUpdate(store, await run.watermark); update; ) {
-    const { added, removed, watermark }: Update = update;
+async function catchUp(texts: Texts, run: Run): Promise<void> {
+  for (let update = await texts.after(await run.watermark); update; ) {
+    const { added, removed, watermark }: TextUpdate = update;
     // The next atoms are read while these are indexed.
-    [update] = await Promise.all([nextUpdate(store, watermark), run.index.update(added, removed, watermark)]);
+    [update] = await Promise.all([texts.after(watermark), run.index.update(added, removed, watermark)]);
     run.watermark = Promise.resolve(watermark);
   }
 }
 
 /** Keeps the search index in step with the store. It runs only while it has work, and for `restMs` after a search. */
-export function createIndexer(store: Store, host: IndexHost, restMs: number, signal: AbortSignal): Indexer {
+export function createIndexer(texts: Texts, host: IndexHost, restMs: number, signal: AbortSignal): Indexer {
   const updating = new Mutex();
   let current: Run | undefined;
   let users = 0;
@@ -87,7 +44,7 @@ export function createIndexer(store: Store, host: IndexHost, restMs: number, sig
   function start(): Run {
     const end = new AbortController();
     const index = host.start(end);
-    return { index, end, watermark: index.open(store.committed.seed) };
+    return { index, end, watermark: index.open(texts.saved().seed) };
   }
 
   function stop(): void {
@@ -128,13 +85,9 @@ export function createIndexer(store: Store, host: IndexHost, restMs: number, sig
   return {
     async catchUp() {
       await updating.acquire();
-      await use((run) => catchUp(store, run)).finally(() => updating.release());
+      await use((run) => catchUp(texts, run)).finally(() => updating.release());
     },
-    countBehind: () =>
-      useForSearch(async ({ watermark }) => {
-        const { nextSerial } = await watermark;
-        return store.catalog.size - lowerBound(store.catalog.rows.serial, store.catalog.size, nextSerial);
-      }),
+    countBehind: () => useForSearch(async ({ watermark }) => texts.countAfter(await watermark)),
     find: (terms, types, limit) => useForSearch(({ index }) => index.find(terms, types, limit)),
   };
 }

@@ -1,8 +1,8 @@
 import { partition, uniqBy } from 'es-toolkit';
-import type { SearchHit, SearchQuery, ShownAtom } from '../api.ts';
-import { SECRET_TYPE } from '../sync/context.ts';
+import { findTerm, fold, type Term, termsOf } from '#shared/fold.ts';
+import { SECRET_TYPE } from '#shared/worklyn/atom.ts';
+import type { SearchHit, SearchQuery, ShownAtom } from '#shared/worklyn/replica-reader.ts';
 import type { View } from '../view/view.ts';
-import { findTerm, fold, type Term, termsOf } from './fold.ts';
 import { highlight, snippetOf } from './highlight.ts';
 import type { Indexer } from './indexer.ts';
 
@@ -22,24 +22,17 @@ function isMatch(atom: ShownAtom, terms: readonly Term[]): boolean {
 export async function search(view: View, indexer: Indexer, { text, types, limit }: SearchQuery): Promise<SearchHit[]> {
   const terms = termsOf(text);
   if (terms.length === 0) return [];
-  const codes = types?.map((type) => view.store.catalog.words.indexOf(type)).filter((code) => code >= 0);
+  const codes = types && view.store.texts.codesOf(types);
 
   let indexed: ShownAtom[] = [];
   // Expired, edited and just removed atoms are still in the index: ask for more until enough are left.
   for (let asked = limit + 8; codes?.length !== 0; asked *= 4) {
     const serials = await indexer.find(terms, codes, asked);
-    indexed = await view.look(({ confirmed, isShown, read }) =>
-      read(
-        serials
-          .map((serial) => confirmed.findSerial(serial))
-          .filter(isShown)
-          .slice(0, limit),
-      ),
-    );
+    indexed = await view.look(({ versions }) => versions(serials, limit));
     if (indexed.length >= limit || serials.length < asked) break;
   }
 
-  const pending = (await view.look(({ pendingAtoms }) => pendingAtoms())).filter(
+  const pending = (await view.look(({ edited }) => edited())).filter(
     (atom) => atom.type !== SECRET_TYPE && (types?.includes(atom.type) ?? true) && isMatch(atom, terms),
   );
   const hasNameMatch = ({ name = '' }: ShownAtom): boolean => hasAll(fold(name), terms);

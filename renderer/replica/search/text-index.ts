@@ -1,17 +1,9 @@
 import type { Database } from '@sqlite.org/sqlite-wasm';
-import { indexedForm, type Term, tokensOf } from './fold.ts';
+import { indexedForm, type Term, tokensOf } from '#shared/fold.ts';
+import type { IndexedText, Watermark } from '../store/store.ts';
 
 /** Ranking costs time for each match, so a word that is nearly everywhere is ranked among its latest matches only. */
 const MAX_RANKED = 400;
-
-/** How far into one store, known by its seed, the index has come. */
-export interface Watermark {
-  seed: number;
-  nextSerial: number;
-  retiredCount: number;
-}
-
-export type IndexedText = [serial: number, type: number, name: string, content: string];
 
 export interface TextIndex {
   /** Empties an index that was made from another store. */

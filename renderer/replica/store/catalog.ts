@@ -1,4 +1,4 @@
-import { sumBy } from 'es-toolkit';
+import { isEqual, sumBy } from 'es-toolkit';
 import { hashText } from '#shared/hash-text.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { copyRows, lowerBound, pickRows, withRoomFor } from './columns.ts';
@@ -60,13 +60,23 @@ export class Catalog {
     this.#seed = seed;
     this.words = words;
     this.#codes = new Map(words.map((word, code) => [word, code]));
-    this.rows = withRoomFor(this.rows, sumBy(blocks, ({ rows }) => rows.key.length) + 1024);
-    this.links.reserve(sumBy(blocks, ({ links }) => links.row.length) + 4096);
-    for (const { rows, names, links } of blocks) {
-      copyRows(rows, this.rows, this.size);
-      this.links.append(links, this.size);
-      for (const name of names.split('\n', rows.key.length)) this.names[this.size++] = name;
-    }
+    this.reserve(
+      sumBy(blocks, ({ rows }) => rows.key.length),
+      sumBy(blocks, ({ links }) => links.row.length),
+    );
+    for (const block of blocks) this.append(block);
+  }
+
+  /** Makes room for the blocks that are to be appended, and a little more. */
+  reserve(rowCount: number, linkCount: number): void {
+    this.rows = withRoomFor(this.rows, rowCount + 1024);
+    this.links.reserve(linkCount + 4096);
+  }
+
+  append({ rows, names, links }: Block): void {
+    copyRows(rows, this.rows, this.size);
+    this.links.append(links, this.size);
+    for (const name of names.split('\n', rows.key.length)) this.names[this.size++] = name;
   }
 
   keyOf(id: string): number {
@@ -105,10 +115,6 @@ export class Catalog {
     return this.has(row, Flag.live) ? row : -1;
   }
 
-  findId(id: string | undefined): number {
-    return id === undefined ? -1 : this.find(this.keyOf(id));
-  }
-
   /** The row of that serial, live or not, or -1. */
   findSerial(serial: number): number {
     const row = lowerBound(this.rows.serial, this.size, serial);
@@ -125,8 +131,22 @@ export class Catalog {
     return rows;
   }
 
-  hasRole(row: number, role = ''): boolean {
-    return this.words[this.rows.role[row]!] === role;
+  withFlags(flags: number): number[] {
+    const rows: number[] = [];
+    const column = this.rows.flags;
+    for (let row = 0; row < this.size; row++) if ((column[row]! & flags) === flags) rows.push(row);
+    return rows;
+  }
+
+  /** Whether two versions of an atom have the same type, links, due date and expiry. */
+  isInSameLists(row: number, other: Catalog, otherRow: number): boolean {
+    const placing = ({ rows, words, links }: Catalog, at: number): unknown[] => [
+      words[rows.type[at]!],
+      rows.due[at],
+      rows.expires[at],
+      links.slice([at]),
+    ];
+    return isEqual(placing(this, row), placing(other, otherRow));
   }
 
   slice(rows: readonly number[]): Block {

@@ -1,7 +1,8 @@
 import { chunk } from 'es-toolkit';
 import { type Catalog, Flag } from './catalog.ts';
+import type { PackedRows } from './packed-rows.ts';
 import { segmentOf } from './segments.ts';
-import type { Store } from './store.ts';
+import { inSlices } from './slices.ts';
 
 const WIPES_PER_COMMIT = 4000;
 const MAX_GARBAGE_PER_ATOM = 1.5;
@@ -15,23 +16,23 @@ const isMostlyGarbage: IsWorthWiping = (garbage, live) => garbage >= live;
 /** Each save of a long text leaves one such. They are few in rows but not in bytes, and need no rewriting. */
 const isAllGarbage: IsWorthWiping = (_garbage, live) => live === 0;
 
-function serialsToWipe(catalog: Catalog, isWorthWiping: IsWorthWiping): number[] {
+async function serialsToWipe(catalog: Catalog, isWorthWiping: IsWorthWiping): Promise<number[]> {
   const { serial } = catalog.rows;
   const serials: number[] = [];
-  for (let row = 0; row < catalog.size; ) {
-    const garbage: number[] = [];
-    let live = 0;
-    for (const segment = segmentOf(serial[row]!); row < catalog.size && segmentOf(serial[row]!) === segment; row++) {
-      if (catalog.has(row, Flag.live)) live++;
-      else if (!catalog.has(row, Flag.wiped)) garbage.push(serial[row]!);
-    }
+  let garbage: number[] = [];
+  let live = 0;
+  await inSlices(catalog.size, (row) => {
+    if (catalog.has(row, Flag.live)) live++;
+    else if (!catalog.has(row, Flag.wiped)) garbage.push(serial[row]!);
+    if (row + 1 < catalog.size && segmentOf(serial[row + 1]!) === segmentOf(serial[row]!)) return;
     if (isWorthWiping(garbage.length, live)) serials.push(...garbage);
-  }
+    [garbage, live] = [[], 0];
+  });
   return serials;
 }
 
 /** By default, leaves fewer replaced versions on disk than there are atoms. Its steps leave room for other work. */
-export async function wipeGarbage(store: Store, isWorthWiping = isMostlyGarbage): Promise<void> {
+export async function wipeGarbage(store: PackedRows, isWorthWiping = isMostlyGarbage): Promise<void> {
   const serials = await store.transact(() => serialsToWipe(store.catalog, isWorthWiping));
   for (const step of chunk(serials, WIPES_PER_COMMIT)) {
     await store.transact(() => {
@@ -45,7 +46,7 @@ export async function wipeGarbage(store: Store, isWorthWiping = isMostlyGarbage)
  * Compacts once there is more garbage than there are atoms, which bounds its cost by that of the writes before it.
  * Rows retired after `forgetUntil` stay in the catalog: the search index has yet to drop them.
  */
-export async function compactIfDue(store: Store, forgetUntil: number): Promise<void> {
+export async function compactIfDue(store: PackedRows, forgetUntil: number): Promise<void> {
   const { catalog } = store;
   const retired = catalog.where((row) => !catalog.has(row, Flag.live)).length;
   const isWasteful = retired >= Math.max(MIN_GARBAGE_ROWS, MAX_GARBAGE_PER_ATOM * (catalog.size - retired));

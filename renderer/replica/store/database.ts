@@ -1,55 +1,21 @@
 import { Dexie, type Table } from 'dexie';
-import { groupBy, range } from 'es-toolkit';
+import { chunk, groupBy, range } from 'es-toolkit';
 import { z } from 'zod';
-import type { JobChange } from '../sync/job-queue.ts';
 import type { Block } from './catalog.ts';
+import type { JobChange } from './job-queue.ts';
+import { progressSchema } from './progress.ts';
 import { segmentOf, wipeLines } from './segments.ts';
-
-/** A change as the feed told it. `updated` is absent when it said `gone`. */
-const landmarkSchema = z.object({ cursor: z.number(), id: z.string(), updated: z.number().optional() });
-export type Landmark = z.infer<typeof landmarkSchema>;
-
-const rereadSchema = z.object({
-  /** The feed has shown that the server went back in time. */
-  isRestored: z.boolean(),
-  /** The pending edits that the server had applied by then, and so may have lost. */
-  editKeys: z.array(z.string()),
-  /** Each of others' atoms that no listing named has been asked for. */
-  hasAsked: z.boolean(),
-});
-export type Reread = z.infer<typeof rereadSchema>;
-
-const progressSchema = z.object({
-  /** `null` until the first head is taken. */
-  cursor: z.number().nullable().default(null),
-  /** The head at which the last full read began: the feed has carried every change after it. */
-  followedFrom: z.number().default(0),
-  /** The head after the last listing. No page has shown a state later than this. */
-  listedUntil: z.number().default(0),
-  /** A page has been read since that head was taken. */
-  hasListedSince: z.boolean().default(false),
-  /** An atom created after this server time cannot be a restored one: none such was removed, or missed by the full read. */
-  knownUntil: z.number().default(0),
-  heardAt: z.number().optional(),
-  /** The server's clock less this computer's. */
-  clockSkew: z.number().default(0),
-  /** `nextSerial` plus `retiredCount` when the search index was last in step, which spares starting it to ask. */
-  indexedAt: z.number().default(-1),
-  /** The last few changes up to the cursor. Absent in a store of release 0.1.0. */
-  landmarks: z.array(landmarkSchema).optional(),
-  /** Present from the start of a full read over held atoms until they have been compared with the server's. */
-  reread: rereadSchema.optional(),
-  /** Fingerprints of the malformed entries. */
-  setAside: z.array(z.number()).default(() => []),
-});
-export type Progress = z.infer<typeof progressSchema>;
+import { DamagedStoreError } from './store.ts';
 
 const headSchema = z.object({
-  format: z.literal(1),
+  /** Format 1 had no `logStart`, `landmarks` or baseline. */
+  format: z.literal([1, 2]).transform(() => 2),
   seed: z.int(),
   words: z.array(z.string()),
   nextSerial: z.int(),
   retiredCount: z.int(),
+  /** The key of the log's first entry. Any other entries are those of a checkpoint that a kill cut short. */
+  logStart: z.int().default(0),
   logLength: z.int(),
   progress: progressSchema,
 });
@@ -69,9 +35,6 @@ export type Database = Dexie & {
   segments: Table<Uint8Array, number>;
 };
 
-/** What is stored is not what was written. The only cure is to read everything again. */
-export class DamagedStoreError extends Error {}
-
 export function defineDatabase(name: string): Database {
   // Never reopened behind our back, which after a wipe would write into an empty database.
   // Strict, so that a power cut cannot leave the search index ahead of the store.
@@ -83,13 +46,17 @@ export function defineDatabase(name: string): Database {
 function createHead(): Head {
   const [seed = 0] = crypto.getRandomValues(new Int32Array(1));
   const progress = progressSchema.parse({});
-  return { format: 1, seed, words: [], nextSerial: 0, retiredCount: 0, logLength: 0, progress };
+  return { format: 2, seed, words: [], nextSerial: 0, retiredCount: 0, logStart: 0, logLength: 0, progress };
 }
 
 export async function readDatabase(database: Database): Promise<{ head: Head; log: LogEntry[] }> {
   await database.open();
-  const [stored, log] = await Promise.all([database.head.get(0), database.log.toArray()]);
+  const stored = await database.head.get(0);
   const head = stored === undefined ? createHead() : headSchema.parse(stored);
+  const log = await database.log
+    .where(':id')
+    .between(head.logStart, head.logStart + head.logLength)
+    .toArray();
   if (log.length !== head.logLength) throw new DamagedStoreError('The log is incomplete.');
   return { head, log };
 }
@@ -106,12 +73,13 @@ export interface Commit {
   segments: Map<number, Uint8Array>;
   /** Serials whose text must go. */
   wipes: number[];
+  /** The last entries of the log as `head` has it. */
   entries: LogEntry[];
-  replacesLog: boolean;
 }
 
 export function writeCommit(database: Database, commit: Commit): Promise<void> {
-  const { head, segments, wipes, entries, replacesLog } = commit;
+  const { head, segments, wipes, entries } = commit;
+  const logEnd = head.logStart + head.logLength;
   return database.transaction('rw', database.tables, async () => {
     const emptied: number[] = [];
     const wipesBySegment = groupBy(wipes, segmentOf);
@@ -123,11 +91,16 @@ export function writeCommit(database: Database, commit: Commit): Promise<void> {
       else emptied.push(id);
     }
     await Promise.all([
-      replacesLog && database.log.clear(),
-      database.log.bulkPut(entries, range(head.logLength - entries.length, head.logLength)),
+      database.log.bulkPut(entries, range(logEnd - entries.length, logEnd)),
       database.segments.bulkPut([...segments.values()], [...segments.keys()]),
       database.segments.bulkDelete(emptied),
       database.head.put(head, 0),
     ]);
   });
+}
+
+/** A few at a time, so that reads of atoms need not wait behind it. */
+export async function dropOldLog(database: Database, { logStart }: Head): Promise<void> {
+  const old = await database.log.where(':id').below(logStart).primaryKeys();
+  for (const keys of chunk(old, 50)) await database.log.bulkDelete(keys);
 }

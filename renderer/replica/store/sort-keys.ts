@@ -1,5 +1,5 @@
+import { fold } from '#shared/fold.ts';
 import { type Atom, type DueDate, dueDateOf } from '#shared/worklyn/atom.ts';
-import { fold } from '../search/fold.ts';
 
 const NAME_KEY_CHARACTERS = 64;
 

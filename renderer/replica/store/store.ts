@@ -1,209 +1,134 @@
-import { chunk, Mutex, range, uniq } from 'es-toolkit';
 import type { Atom } from '#shared/worklyn/atom.ts';
-import { JobQueue } from '../sync/job-queue.ts';
-import { Catalog, Flag } from './catalog.ts';
-import {
-  DamagedStoreError,
-  type Database,
-  type Head,
-  type LogEntry,
-  type Progress,
-  readSegments,
-  writeCommit,
-} from './database.ts';
-import { Link } from './links.ts';
-import { packSegment, SEGMENT_SIZE, segmentOf, unpackAtom } from './segments.ts';
+import type { Changes, ListQuery, ListWindow, ShownAtom } from '#shared/worklyn/replica-reader.ts';
+import type { JobQueue } from './job-queue.ts';
+import type { Progress } from './progress.ts';
 
-const CHECKPOINT_BLOCK_ROWS = 25_000;
+// All that the rest of the replica knows of the store. How atoms are packed into rows and records stays in this folder.
+
+/** Stands for an id. Only keys are held in memory, so reading an atom's id costs a read of the disk. */
+export type Key = number;
+
+/** What is known of a stored atom without reading it. */
+export interface Held {
+  /** Differs for each version that is stored. */
+  version: number;
+  updated: number;
+  role: string | undefined;
+  isOwn: boolean;
+  /** It is still shown, but the feed may have missed a change to it: it must be read again or leave. */
+  isDoubted: boolean;
+}
 
 /**
- * The confirmed atoms, the feed cursor and the crawl's queue. Changes are made in memory inside `transact`, and
- * `commit` writes all finished transactions in one of IndexedDB's, so the disk always holds a state that once was.
+ * A map of the confirmed atoms, with the feed's cursor and the queue of reads. Changes are made in memory inside
+ * `transact`, and `commit` writes all finished transactions at once, so the disk always holds a state that once was.
  * After a failed commit the store must be opened again.
  */
-export class Store {
-  catalog: Catalog;
-  readonly jobs = new JobQueue();
-  /** What is on disk. */
-  committed: Head;
-  /** Rises with each change to a row. */
-  version = 0;
-  readonly #database: Database;
-  readonly #head: Head;
-  readonly #lock = new Mutex();
-  readonly #unwritten = new Map<number, Atom>();
-  readonly #markedRows = new Set<number>();
-  #savedVersion = 0;
-  #firstNewRow: number;
-  #serialsToWipe: number[] = [];
-  #writing = Promise.resolve();
-  #waiting: Promise<void> | undefined;
+export interface Store {
+  keyOf(id: string): Key;
+  get(key: Key): Held | undefined;
+  read(keys: readonly Key[]): Promise<(Atom | undefined)[]>;
+  /** What is read through this atom: its children, and others' atoms that are its members, at any depth. */
+  below(key: Key, options?: { withMembers: boolean }): Set<Key>;
+  put(atom: Atom, isOwn: boolean): void;
+  /** The text of all its versions leaves the disk with the next commit, but for the one in the baseline. */
+  remove(key: Key): void;
+  doubt(key: Key): void;
+  doubtAll(): Promise<void>;
+  /** Takes one page of the `shared=true` listing. After the last, atoms that no page named are no longer shared. */
+  markShared(keys: readonly Key[], page: { isFirst: boolean; isLast: boolean }): void;
 
-  constructor(database: Database, head: Head, log: LogEntry[]) {
-    this.#database = database;
-    this.#head = head;
-    this.committed = structuredClone(head);
-    const blocks = log.flatMap(({ block }) => block ?? []);
-    this.catalog = new Catalog(head.seed, head.words, blocks);
-    this.#firstNewRow = this.catalog.size;
-    for (const { marks = [], jobs = [] } of log) {
-      for (const [serial, flags, retired] of chunk(marks, 3)) {
-        const row = this.catalog.findSerial(serial!);
-        this.catalog.rows.flags[row] = flags!;
-        this.catalog.rows.retired[row] = retired!;
-      }
-      this.jobs.replay(jobs);
-    }
-  }
-
-  /** Change it in place; it is saved with the next commit. */
-  get progress(): Progress {
-    return this.#head.progress;
-  }
-
-  get isSaved(): boolean {
-    return this.#savedVersion === this.version && this.committed.progress.cursor === this.progress.cursor;
-  }
-
-  get unwrittenCount(): number {
-    return this.#unwritten.size;
-  }
-
-  /** Row numbers hold only inside one transaction, or until the next `await`. Serials hold for good. */
-  async transact<Value>(change: () => Value | Promise<Value>): Promise<Value> {
-    await this.#lock.acquire();
-    try {
-      return await change();
-    } finally {
-      this.#lock.release();
-    }
-  }
-
-  put(atom: Atom, key: number, isOwn: boolean): void {
-    const old = this.catalog.find(key);
-    const kept = old < 0 ? 0 : this.catalog.rows.flags[old]! & (Flag.shared | Flag.unlisted);
-    if (old >= 0) this.#retire(old);
-    const serial = this.#head.nextSerial++;
-    this.#unwritten.set(serial, atom);
-    this.version++;
-    this.catalog.add(atom, key, serial, kept | (isOwn ? Flag.own : 0));
-  }
-
-  /** The text of all its versions leaves the disk with the next commit. */
-  remove(row: number): void {
-    this.progress.knownUntil = Math.max(this.progress.knownUntil, this.catalog.rows.created[row]!);
-    this.#retire(row);
-    for (const version of this.catalog.links.all(this.catalog.rows.key[row]!, Link.self)) this.wipe(version);
-  }
-
-  /** Frees the space of a retired row. */
-  wipe(row: number): void {
-    if (this.catalog.has(row, Flag.wiped) || this.catalog.has(row, Flag.baseline)) return;
-    this.setFlag(row, Flag.wiped, true);
-    if (row < this.#firstNewRow) this.#serialsToWipe.push(this.catalog.rows.serial[row]!);
-  }
-
-  setFlag(row: number, flag: number, isSet: boolean): void {
-    const { flags } = this.catalog.rows;
-    const next = isSet ? flags[row]! | flag : flags[row]! & ~flag;
-    if (next === flags[row]) return;
-    flags[row] = next;
-    this.version++;
-    if (row < this.#firstNewRow) this.#markedRows.add(row);
-  }
-
-  /** `undefined` for a version that has been wiped. */
-  async read(serials: readonly number[]): Promise<(Atom | undefined)[]> {
-    const unwritten = serials.map((serial) => this.#unwritten.get(serial));
-    const ids = uniq(serials.filter((_, at) => !unwritten[at]).map(segmentOf));
-    const found = ids.length > 0 ? await readSegments(this.#database, ids) : [];
-    const segments = new Map(ids.map((id, at) => [id, found[at]]));
-    return serials.map((serial, at) => unwritten[at] ?? this.#unpack(segments.get(segmentOf(serial)), serial));
-  }
-
-  async readRows(rows: readonly number[]): Promise<Atom[]> {
-    const atoms = await this.read(rows.map((row) => this.catalog.rows.serial[row]!));
-    return atoms.filter((atom) => atom !== undefined);
-  }
-
+  transact<Value>(change: () => Value | Promise<Value>): Promise<Value>;
   /** Callers who come while a write is under way share the next one. */
-  commit(): Promise<void> {
-    this.#waiting ??= this.#writeNext(() => {
-      this.#waiting = undefined;
-      return { entries: this.#takeLogEntries(), replacesLog: false };
-    });
-    return this.#waiting;
-  }
+  commit(): Promise<void>;
+  /** Frees the space of replaced versions, when that is worth it. The search index must be past `indexed`. */
+  compact(indexed: Watermark): Promise<void>;
 
-  /** Rewrites the log, so that it loads fast, without the wiped rows that were retired up to `forgetUntil`. */
-  checkpoint(forgetUntil: number): Promise<void> {
-    return this.#writeNext(() => {
-      this.#takeLogEntries();
-      const old = this.catalog;
-      const kept = old.where((row) => !old.has(row, Flag.wiped) || old.rows.retired[row]! > forgetUntil);
-      const blocks = chunk(kept, CHECKPOINT_BLOCK_ROWS).map((rows) => old.slice(rows));
-      this.catalog = new Catalog(this.#head.seed, this.#head.words, blocks);
-      this.version++;
-      return { entries: [...blocks.map((block) => ({ block })), { jobs: this.jobs.snapshot() }], replacesLog: true };
-    });
-  }
+  /** Change these two in place; they are saved with the next commit. */
+  readonly progress: Progress;
+  readonly jobs: JobQueue;
+  readonly savedProgress: Progress;
+  readonly isSaved: boolean;
+  readonly unwrittenCount: number;
+  /** Rises with each change. */
+  readonly version: number;
 
-  #retire(row: number): void {
-    this.setFlag(row, Flag.live, false);
-    this.catalog.rows.retired[row] = ++this.#head.retiredCount;
-  }
-
-  #unpack(segment: Uint8Array | undefined, serial: number): Atom | undefined {
-    const row = this.catalog.findSerial(serial);
-    try {
-      const atom = unpackAtom(segment!, serial);
-      if (row < 0 || this.catalog.keyOf(atom.id) === this.catalog.rows.key[row]) return atom;
-    } catch {
-      if (row < 0 || this.catalog.has(row, Flag.wiped)) return undefined;
-    }
-    throw new DamagedStoreError('An atom is missing or unreadable.');
-  }
-
-  #takeLogEntries(): LogEntry[] {
-    const { catalog } = this;
-    const { serial, flags, retired } = catalog.rows;
-    const block = catalog.size > this.#firstNewRow ? catalog.slice(range(this.#firstNewRow, catalog.size)) : undefined;
-    const marks = [...this.#markedRows].flatMap((row) => [serial[row]!, flags[row]!, retired[row]!]);
-    const jobs = this.jobs.takeChanges();
-    this.#markedRows.clear();
-    return block || marks.length + jobs.length > 0 ? [{ block, marks, jobs }] : [];
-  }
-
-  #packNewRows(): Map<number, Uint8Array> {
-    const { catalog } = this;
-    const segments = new Map<number, Uint8Array>();
-    for (const rows of chunk(range(this.#firstNewRow, catalog.size), SEGMENT_SIZE)) {
-      const serials = rows.map((row) => catalog.rows.serial[row]!);
-      const atoms = rows.map((row, at) =>
-        catalog.has(row, Flag.wiped) ? undefined : this.#unwritten.get(serials[at]!),
-      );
-      if (atoms.some(Boolean)) segments.set(segmentOf(serials[0]!), packSegment(atoms));
-    }
-    this.#head.nextSerial = Math.ceil(this.#head.nextSerial / SEGMENT_SIZE) * SEGMENT_SIZE;
-    return segments;
-  }
-
-  #writeNext(takeLog: () => { entries: LogEntry[]; replacesLog: boolean }): Promise<void> {
-    this.#writing = this.#writing.then(async () => {
-      const commit = await this.transact(() => {
-        const segments = this.#packNewRows();
-        const wipes = this.#serialsToWipe;
-        const { entries, replacesLog } = takeLog();
-        this.#serialsToWipe = [];
-        this.#firstNewRow = this.catalog.size;
-        this.#head.logLength = entries.length + (replacesLog ? 0 : this.#head.logLength);
-        return { head: structuredClone(this.#head), segments, wipes, entries, replacesLog, version: this.version };
-      });
-      await writeCommit(this.#database, commit);
-      this.committed = commit.head;
-      this.#savedVersion = commit.version;
-      for (const serial of this.#unwritten.keys()) if (serial < commit.head.nextSerial) this.#unwritten.delete(serial);
-    });
-    return this.#writing;
-  }
+  /** `now` and `nextExpiry` are by the server's clock. */
+  count(now: number): { atoms: number; nextExpiry: number };
+  /** The atoms that a sweep must settle. */
+  survey(now: number): Promise<Survey>;
+  readonly baseline: Baseline;
+  readonly texts: Texts;
+  readonly shown: Shown;
 }
+
+export interface Survey {
+  doubtedOwn: Key[];
+  doubtedOthers: Key[];
+  /** They have expired, or no held atom gives access to them. */
+  unsure: Key[];
+}
+
+/** The versions that were held when a full read began, kept until they have been compared with the server's. */
+export interface Baseline {
+  /** Takes in each held atom that it has no version of yet. */
+  keep(): Promise<void>;
+  /** Visits those that have not expired. `updatedNow` is that of the version read since, if one was. */
+  forEach(now: number, visit: (key: Key, updated: number, updatedNow: number | undefined) => void): Promise<void>;
+  read(keys: readonly Key[]): Promise<(Atom | undefined)[]>;
+  forget(key: Key): void;
+  clear(): Promise<void>;
+}
+
+/** How far into one store, known by its seed, the search index has come. */
+export interface Watermark {
+  seed: number;
+  nextSerial: number;
+  retiredCount: number;
+}
+
+export type IndexedText = [version: number, typeCode: number, name: string, content: string];
+
+export interface TextUpdate {
+  added: IndexedText[];
+  removed: number[];
+  watermark: Watermark;
+}
+
+/** What the search index follows. It must never get ahead of the disk, so only committed versions are given. */
+export interface Texts {
+  saved(): Watermark;
+  /** The next step from `from`, or `undefined` when there is none. */
+  after(from: Watermark): Promise<TextUpdate | undefined>;
+  countAfter(from: Watermark): number;
+  codesOf(types: readonly string[]): number[];
+}
+
+/** The stored atoms as the user sees them, with edited ones in their place. None of this is written. */
+export interface Shown {
+  /** An `atom` of `undefined` hides the stored one. */
+  setEdited(key: Key, atom: ShownAtom | undefined): void;
+  clearEdited(key: Key): void;
+  /** What has changed since the last call. */
+  takeChanges(): Changes;
+  /** Ask it before the next `await`. */
+  at(now: number): Snapshot;
+  /** Lets go of what is only there for speed. */
+  rest(): void;
+}
+
+/** Nothing deleted or expired is in it, and secrets are masked. */
+export interface Snapshot {
+  list(query: ListQuery): Promise<ListWindow>;
+  /** Leaves out those that are not shown, as `versions` does. */
+  get(keys: readonly Key[]): Promise<ShownAtom[]>;
+  versions(versions: readonly number[], limit: number): Promise<ShownAtom[]>;
+  edited(): ShownAtom[];
+  /** The atom and all under it, both as stored and as edited. A pending delete hides none of it. */
+  tree(key: Key): Promise<ShownAtom[]>;
+  /** Use it inside `transact`. */
+  all(): { count: number; batches: AsyncIterable<ShownAtom[]> };
+}
+
+/** What is stored is not what was written. The only cure is to read everything again. */
+export class DamagedStoreError extends Error {}

@@ -1,10 +1,9 @@
 import { isEqual } from 'es-toolkit';
-import { type Atom, PRIVATE_TYPE } from '#shared/worklyn/atom.ts';
+import { type Atom, PRIVATE_TYPE, withoutSecret } from '#shared/worklyn/atom.ts';
 import type { Change } from '#shared/worklyn/sync-client.ts';
-import { Flag } from '../store/catalog.ts';
-import type { Store } from '../store/store.ts';
+import type { Key, Store } from '../store/store.ts';
 import { doubtBelow, withdraw } from './access.ts';
-import { isOwn, keep, type SyncContext, setAside, spoilPages, touch, withoutSecret } from './context.ts';
+import { heldOf, isNewsOver, isOwn, keep, type SyncContext, setAside, spoilPages, touch } from './context.ts';
 import { rememberChanges } from './history.ts';
 import { planShared, planTree } from './plan.ts';
 
@@ -22,9 +21,9 @@ interface Circumstances {
   overlapsListings: boolean;
 }
 
-async function isRepeat(store: Store, row: number, atom: Atom): Promise<boolean> {
-  if (store.catalog.rows.updated[row] !== Date.parse(atom.updated)) return false;
-  return isEqual(await store.readRows([row]), [withoutSecret(atom)]);
+async function isRepeat(store: Store, key: Key, atom: Atom): Promise<boolean> {
+  if (store.get(key)?.updated !== Date.parse(atom.updated)) return false;
+  return isEqual(await store.read([key]), [withoutSecret(atom)]);
 }
 
 /** `created` can be set by a writer, and says nothing when that writer's clock was ahead. */
@@ -38,15 +37,14 @@ function isUnseen({ progress }: Store, { created, updated }: Atom): boolean {
  */
 async function applyAtom(context: SyncContext, atom: Atom, circumstances: Circumstances): Promise<void> {
   const { store } = context;
-  const { catalog } = store;
-  const key = catalog.keyOf(atom.id);
-  const row = catalog.find(key);
+  const key = store.keyOf(atom.id);
+  const held = store.get(key);
   // All of an own tree is always in the feed, so only a listing can have missed a part of it.
   const isExposed = !isOwn(context, atom) || circumstances.overlapsListings;
-  const mayHideMore = isExposed && (circumstances.hasGaps || (await isRepeat(store, row, atom)));
-  const isChanged = row < 0 || catalog.has(row, Flag.doubted) || !catalog.hasRole(row, atom.role);
-  const isJustMade = row < 0 && !mayHideMore && (context.isMadeHere(atom.id) || isUnseen(store, atom));
-  keep(context, atom, key);
+  const mayHideMore = isExposed && (circumstances.hasGaps || (await isRepeat(store, key, atom)));
+  const isChanged = isNewsOver(held, atom);
+  const isJustMade = !held && !mayHideMore && (context.isMadeHere(atom.id) || isUnseen(store, atom));
+  keep(context, atom);
   touch(context, key);
 
   if (!isChanged && !mayHideMore) return;
@@ -54,7 +52,7 @@ async function applyAtom(context: SyncContext, atom: Atom, circumstances: Circum
   planTree(store, atom);
   doubtBelow(store, key);
   // Another's new atom under a held one may have been moved in with a tree, but changes no access around it.
-  if (isJustMade && catalog.findId(atom.parent) >= 0) return;
+  if (isJustMade && heldOf(store, atom.parent)) return;
   spoilPages(context);
   if (!isOwn(context, atom)) planShared(store);
 }

@@ -1,15 +1,14 @@
-import { omit } from 'es-toolkit';
 import type { Transport } from '#shared/http/transport.ts';
 import type { LostItem } from '#shared/ipc/lost.ts';
 import type { PendingEdit } from '#shared/outbox/edit.ts';
-import type { Atom } from '#shared/worklyn/atom.ts';
-import type { Store } from '../store/store.ts';
+import { type Atom, withoutSecret } from '#shared/worklyn/atom.ts';
+import type { Held, Key, Store } from '../store/store.ts';
 
 const MAX_SET_ASIDE = 1000;
 
 /** What the feed did while one page was on its way, which that page must not undo. */
 export interface Watch {
-  keys: Set<number>;
+  keys: Set<Key>;
   /** Access may have changed in ways that `keys` cannot name, so a crawl page is asked for again. */
   isSpoiled: boolean;
 }
@@ -27,10 +26,13 @@ export interface SyncContext {
   keepLost(items: LostItem[], isLast: boolean): Promise<void>;
 }
 
-export const SECRET_TYPE = 'secret';
+export function heldOf(store: Store, id: string | undefined): Held | undefined {
+  return id === undefined ? undefined : store.get(store.keyOf(id));
+}
 
-export function withoutSecret(atom: Atom): Atom {
-  return atom.type === SECRET_TYPE ? omit(atom, ['content', 'src', 'metadata']) : atom;
+/** Whether this atom tells of access that the store did not have, or could not be sure of. */
+export function isNewsOver(held: Held | undefined, { role }: Atom): boolean {
+  return !held || held.isDoubted || held.role !== (role || undefined);
 }
 
 export function isOwn({ userId }: SyncContext, { ownerId, role }: Atom): boolean {
@@ -41,11 +43,11 @@ export function serverNow(store: Store): number {
   return Date.now() + store.progress.clockSkew;
 }
 
-export function keep(context: SyncContext, atom: Atom, key: number): void {
-  context.store.put(withoutSecret(atom), key, isOwn(context, atom));
+export function keep(context: SyncContext, atom: Atom): void {
+  context.store.put(withoutSecret(atom), isOwn(context, atom));
 }
 
-export function touch({ watches }: SyncContext, key: number): void {
+export function touch({ watches }: SyncContext, key: Key): void {
   for (const watch of watches) watch.keys.add(key);
 }
 
@@ -57,7 +59,7 @@ export function spoilPages({ watches }: SyncContext): void {
 export function setAside({ store }: SyncContext, entries: readonly unknown[]): void {
   const known = store.progress.setAside;
   for (const entry of entries) {
-    const fingerprint = store.catalog.keyOf(JSON.stringify(entry));
+    const fingerprint = store.keyOf(JSON.stringify(entry));
     if (known.length < MAX_SET_ASIDE && !known.includes(fingerprint)) known.push(fingerprint);
   }
 }

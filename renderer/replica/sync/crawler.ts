@@ -2,8 +2,8 @@ import { createBackoff } from '#shared/http/backoff.ts';
 import type { CallFailure, CallResult } from '#shared/http/call.ts';
 import { success } from '#shared/result.ts';
 import { readHead } from '#shared/worklyn/sync-client.ts';
+import { type Job, Priority } from '../store/job-queue.ts';
 import type { SyncContext } from './context.ts';
-import { type Job, Priority } from './job-queue.ts';
 import { splitSlice } from './own-listing.ts';
 import { readPage } from './read-page.ts';
 import { sweep } from './sweep.ts';
@@ -32,6 +32,8 @@ export function createCrawler(context: SyncContext, options: CrawlerOptions): Cr
   const { store } = context;
   const { jobs } = store;
   const running = new Set<Job>();
+  /** Running jobs that have failed, and wait to be tried again. */
+  const resting = new Set<Job>();
   const backoff = createBackoff(options.backoff);
   let problem: CallFailure | undefined;
 
@@ -40,7 +42,9 @@ export function createCrawler(context: SyncContext, options: CrawlerOptions): Cr
     const urgent = firstIdle(Priority.roots) ?? (splitSlice(jobs) ? firstIdle(Priority.roots) : undefined);
     // Own atoms are made searchable before the crawl takes the processor.
     if (urgent || store.progress.indexedAt < 0) return urgent;
-    const job = firstIdle(running.size > 0 ? Priority.unlikelyMembers : Priority.sweep);
+    // A shared tree that is being read will call for more reads, and own containers must not take their connections.
+    const isInTrees = running.values().some((job) => job.priority <= Priority.trees && !resting.has(job));
+    const job = firstIdle(isInTrees ? Priority.trees : running.size > 0 ? Priority.unlikelyMembers : Priority.sweep);
     return job?.kind === 'sweep' && (store.progress.cursor ?? 0) < store.progress.listedUntil ? undefined : job;
   }
 
@@ -66,7 +70,10 @@ export function createCrawler(context: SyncContext, options: CrawlerOptions): Cr
     problem = result.ok || signal.aborted ? undefined : result;
     await options.onStep(job);
     if (!result.ok) {
+      resting.add(job);
+      pump();
       await backoff.wait(signal);
+      resting.delete(job);
       if (jobs.isCurrent(job)) jobs.put(job);
     }
     running.delete(job);

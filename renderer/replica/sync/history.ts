@@ -2,9 +2,8 @@ import type { CallResult } from '#shared/http/call.ts';
 import { success } from '#shared/result.ts';
 import { listAtoms } from '#shared/worklyn/atoms-client.ts';
 import { type Change, type Pull, pullChanges } from '#shared/worklyn/sync-client.ts';
-import { Flag } from '../store/catalog.ts';
-import type { Landmark, Progress } from '../store/database.ts';
-import type { Store } from '../store/store.ts';
+import type { Landmark, Progress } from '../store/progress.ts';
+import type { Key, Store } from '../store/store.ts';
 import { isOwn, type SyncContext } from './context.ts';
 
 // A server restored from a backup gives the cursors that it lost to other writes. What it loses is always the end of
@@ -62,9 +61,10 @@ function contradicts(context: SyncContext, pull: Pull, landmarks: Landmark[]): b
 async function lineageOf(store: Store, id: string): Promise<Set<string> | undefined> {
   const lineage = new Set<string>();
   for (let next: string | undefined = id; next !== undefined && !lineage.has(next); ) {
-    const row = store.catalog.findId(next);
-    if (!store.catalog.has(row, Flag.own) || store.catalog.has(row, Flag.doubted)) return undefined;
-    const [atom] = await store.readRows([row]);
+    const key: Key = store.keyOf(next);
+    const held = store.get(key);
+    if (!held?.isOwn || held.isDoubted) return undefined;
+    const [atom] = await store.read([key]);
     if (!atom || atom.expiresAt) return undefined;
     lineage.add(next);
     next = atom.parent;

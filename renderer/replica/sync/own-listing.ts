@@ -1,6 +1,6 @@
 import { maxBy } from 'es-toolkit';
 import type { Page } from '#shared/worklyn/atoms-client.ts';
-import { type JobQueue, type NewestJob, nameOf, Priority, type SliceJob } from './job-queue.ts';
+import { type JobQueue, type NewestJob, nameOf, Priority, type SliceJob } from '../store/job-queue.ts';
 
 // One listing is a chain of round trips, so own atoms are read as several: the newest first, for the screen, and
 // slices of time from the other end. No listing names a type, so types that this client does not know are caught.

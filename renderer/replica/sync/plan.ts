@@ -1,8 +1,7 @@
 import { type Atom, CONTAINER_TYPES } from '#shared/worklyn/atom.ts';
-import { Flag } from '../store/catalog.ts';
+import { type ListingJob, nameOf, Priority } from '../store/job-queue.ts';
 import type { Store } from '../store/store.ts';
-import { type SyncContext, serverNow, spoilPages } from './context.ts';
-import { type ListingJob, nameOf, Priority } from './job-queue.ts';
+import { heldOf, type SyncContext, serverNow, spoilPages } from './context.ts';
 
 /** Only a cycle of parents, which no server should have, goes this deep. */
 const MAX_TREE_DEPTH = 1000;
@@ -43,25 +42,22 @@ export function dropJobsOf({ jobs }: Store, id: string): void {
 }
 
 /** What is held stays on disk until the sweep has compared it. An interrupted full read keeps its first baseline. */
-function keepBaseline({ store, appliedEdits }: SyncContext, isRestored: boolean): void {
-  const { catalog, progress } = store;
-  const kept = new Set(catalog.where((row) => catalog.has(row, Flag.baseline)).map((row) => catalog.rows.key[row]!));
-  for (const row of catalog.where((row) => catalog.has(row, Flag.live) && !kept.has(catalog.rows.key[row]!))) {
-    store.setFlag(row, Flag.baseline, true);
-  }
+async function keepBaseline({ store, appliedEdits }: SyncContext, isRestored: boolean): Promise<void> {
+  const { progress } = store;
+  await store.baseline.keep();
   const editKeys = isRestored ? appliedEdits().map(({ key }) => key) : (progress.reread?.editKeys ?? []);
   progress.reread = { isRestored: isRestored || progress.reread?.isRestored === true, editKeys, hasAsked: false };
 }
 
 /** Begins to read everything, from `head` on. What is held stays browsable until the sweep after a complete read. */
-export function planFullRead(context: SyncContext, head: number, isAnotherHistory = false): void {
+export async function planFullRead(context: SyncContext, head: number, isAnotherHistory: boolean): Promise<void> {
   const { store } = context;
-  const { catalog, jobs } = store;
+  const { jobs } = store;
   const { cursor } = store.progress;
-  if (cursor !== null) keepBaseline(context, isAnotherHistory || head < cursor);
-  for (const row of catalog.where((row) => catalog.has(row, Flag.live))) store.setFlag(row, Flag.doubted, true);
+  if (cursor !== null) await keepBaseline(context, isAnotherHistory || head < cursor);
+  await store.doubtAll();
   // Pending edits may be waiting for a check.
-  for (const job of [...jobs.upTo(Priority.sweep)]) if (job.kind !== 'check') jobs.end(nameOf(job));
+  for (const job of jobs.all()) if (job.kind !== 'check') jobs.end(nameOf(job));
   const knownUntil = serverNow(store) + CLOCK_DOUBT_MS;
   Object.assign(store.progress, {
     cursor: head,
@@ -81,12 +77,12 @@ export function planFullRead(context: SyncContext, head: number, isAnotherHistor
 
 /** Moves what is queued for this atom to the front. Should others own atoms under it, they are found here. */
 export function planOpened(store: Store, id: string): void {
-  const { catalog, jobs } = store;
-  const row = catalog.findId(id);
-  if (row < 0 || catalog.has(row, Flag.doubted)) planCheck(store, id, Priority.opened);
+  const { jobs } = store;
+  const held = heldOf(store, id);
+  if (!held || held.isDoubted) planCheck(store, id, Priority.opened);
   for (const kind of ['tree', 'members']) {
     const job = jobs.get(`${kind} ${id}`);
     if (job) jobs.put({ ...job, priority: Priority.opened });
   }
-  if (catalog.has(row, Flag.own)) planListing(store, { kind: 'children', id, priority: Priority.opened });
+  if (held?.isOwn) planListing(store, { kind: 'children', id, priority: Priority.opened });
 }

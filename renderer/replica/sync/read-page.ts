@@ -2,11 +2,9 @@ import type { CallResult } from '#shared/http/call.ts';
 import { success } from '#shared/result.ts';
 import { type Atom, PRIVATE_TYPE } from '#shared/worklyn/atom.ts';
 import { type AtomQuery, listAtoms, MAX_PAGE_SIZE, type Page } from '#shared/worklyn/atoms-client.ts';
-import { Flag } from '../store/catalog.ts';
-import type { Store } from '../store/store.ts';
+import { type ListingJob, nameOf } from '../store/job-queue.ts';
 import { withdraw } from './access.ts';
-import { isOwn, keep, type SyncContext, setAside, type Watch } from './context.ts';
-import { type ListingJob, nameOf } from './job-queue.ts';
+import { heldOf, isNewsOver, isOwn, keep, type SyncContext, setAside, type Watch } from './context.ts';
 import { advanceOwn } from './own-listing.ts';
 import { planOwnContainer, planTree } from './plan.ts';
 
@@ -56,36 +54,22 @@ async function fetchPage(
 /** The feed keeps a held atom current, so a page only adds what is missing or doubted, and mends roles. */
 function applyAtom(context: SyncContext, job: ListingJob, atom: Atom, watch: Watch): void {
   const { store } = context;
-  const { catalog } = store;
-  const key = catalog.keyOf(atom.id);
-  const row = catalog.find(key);
-  const isNews =
-    !watch.keys.has(key) && (row < 0 || catalog.has(row, Flag.doubted) || !catalog.hasRole(row, atom.role));
-  if (isNews || (job.kind === 'check' && !watch.keys.has(key))) keep(context, atom, key);
+  const key = store.keyOf(atom.id);
+  const isNews = !watch.keys.has(key) && isNewsOver(store.get(key), atom);
+  if (isNews || (job.kind === 'check' && !watch.keys.has(key))) keep(context, atom);
   if (!isOwn(context, atom) || job.kind === 'check') {
     if (isNews) planTree(store, atom);
   } else if (job.kind === 'tree') planTree(store, atom, (job.depth ?? 0) + 1);
   else if (isNews) planOwnContainer(store, atom);
 }
 
-function markShared(store: Store, page: Page, isFirstPage: boolean): void {
-  const { catalog } = store;
-  const flagged = (flag: number): number[] => catalog.where((row) => catalog.has(row, Flag.live | flag));
-  if (isFirstPage) for (const row of flagged(Flag.shared)) store.setFlag(row, Flag.unlisted, true);
-  for (const row of page.atoms.map(({ id }) => catalog.findId(id)).filter((row) => row >= 0)) {
-    store.setFlag(row, Flag.shared, true);
-    store.setFlag(row, Flag.unlisted, false);
-  }
-  if (!page.more) for (const row of flagged(Flag.unlisted)) store.setFlag(row, Flag.shared | Flag.unlisted, false);
-}
-
 async function withdrawUnreadable(context: SyncContext, id: string): Promise<void> {
   const { store } = context;
-  const row = store.catalog.findId(id);
-  if (row < 0) return;
-  const [{ parent } = {}] = await store.readRows([row]);
+  const held = heldOf(store, id);
+  if (!held) return;
+  const [{ parent } = {}] = await store.read([store.keyOf(id)]);
   // An own atom is lost with its parent's tree, and then so are its siblings.
-  const isOrphan = store.catalog.has(row, Flag.own) && parent !== undefined && store.catalog.findId(parent) < 0;
+  const isOrphan = held.isOwn && parent !== undefined && !heldOf(store, parent);
   await withdraw(context, id, 'gone');
   if (isOrphan) await withdraw(context, parent, 'gone');
 }
@@ -93,13 +77,18 @@ async function withdrawUnreadable(context: SyncContext, id: string): Promise<voi
 async function applyPage(context: SyncContext, job: ListingJob, page: Page, watch: Watch): Promise<void> {
   const { store } = context;
   const isOwnListing = job.kind === 'slice' || job.kind === 'newest';
-  const isOvertaken = watch.isSpoiled || ('id' in job && watch.keys.has(store.catalog.keyOf(job.id)));
+  const isOvertaken = watch.isSpoiled || ('id' in job && watch.keys.has(store.keyOf(job.id)));
   if (!store.jobs.isCurrent(job) || (isOvertaken && !isOwnListing)) return;
 
   store.progress.hasListedSince = true;
   for (const atom of page.atoms) if (atom.type !== PRIVATE_TYPE && !atom.deleted) applyAtom(context, job, atom, watch);
   setAside(context, page.malformed);
-  if (job.kind === 'shared') markShared(store, page, job.cursor === undefined);
+  if (job.kind === 'shared') {
+    store.markShared(
+      page.atoms.map(({ id }) => store.keyOf(id)),
+      { isFirst: job.cursor === undefined, isLast: !page.more },
+    );
+  }
   job.cursor = job.kind === 'slice' ? page.after : page.before;
   if (job.limit) job.limit = Math.min(MAX_PAGE_SIZE, job.limit * 2);
   if (page.more || isOwnListing) store.jobs.put(job);
@@ -112,8 +101,8 @@ async function applyPage(context: SyncContext, job: ListingJob, page: Page, watc
 /** Reads one page of a listing. Its atoms, the reads that they call for and its cursor make one transaction. */
 export async function readPage(context: SyncContext, job: ListingJob, signal: AbortSignal): Promise<CallResult<void>> {
   const { store, watches } = context;
-  if ('id' in job && job.kind !== 'check' && store.catalog.findId(job.id) < 0) {
-    await store.transact(() => store.catalog.findId(job.id) < 0 && store.jobs.end(nameOf(job)));
+  if ('id' in job && job.kind !== 'check' && !heldOf(store, job.id)) {
+    await store.transact(() => !heldOf(store, job.id) && store.jobs.end(nameOf(job)));
     return success();
   }
   const watch: Watch = { keys: new Set(), isSpoiled: false };

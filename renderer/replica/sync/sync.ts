@@ -2,12 +2,12 @@ import { createBackoff } from '#shared/http/backoff.ts';
 import type { CallFailure, CallResult } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import { success } from '#shared/result.ts';
+import { Priority } from '../store/job-queue.ts';
 import type { Store } from '../store/store.ts';
 import type { ChangeBatch } from './apply-changes.ts';
 import type { SyncContext } from './context.ts';
 import { createCrawler } from './crawler.ts';
 import { catchUp, type FeedOptions, follow } from './feed.ts';
-import { Priority } from './job-queue.ts';
 import { planSweep } from './plan.ts';
 
 const MAX_UNWRITTEN_ATOMS = 4000;
@@ -41,6 +41,8 @@ export interface Sync {
   problem(): CallFailure | undefined;
   /** Nothing is left to read. */
   isLive(): boolean;
+  /** Own atoms and shared trees are all here. Only what others may have put in own containers is left to ask for. */
+  isReady(): boolean;
   /** Changes the queue, and sets to work on it. */
   plan(change: () => void): void;
   /** Drops every request and wait, and starts again at once. */
@@ -79,7 +81,7 @@ export function startSync(options: SyncOptions): Sync {
 
   function onHeard(): void {
     store.progress.heardAt = Date.now();
-    if (Math.abs(Date.now() - (store.committed.progress.heardAt ?? 0)) > SAVE_HEARD_AT_MS) void save();
+    if (Math.abs(Date.now() - (store.savedProgress.heardAt ?? 0)) > SAVE_HEARD_AT_MS) void save();
   }
 
   const crawler = createCrawler(context, {
@@ -122,7 +124,7 @@ export function startSync(options: SyncOptions): Sync {
       onHeard();
       await store.commit();
       options.onAtHead();
-    } else if (store.progress.heardAt !== store.committed.progress.heardAt) await save();
+    } else if (store.progress.heardAt !== store.savedProgress.heardAt) await save();
     crawler.pump();
     onProgress();
     options.onCaughtUp();
@@ -155,6 +157,7 @@ export function startSync(options: SyncOptions): Sync {
       return askedToReadAgain.promise;
     },
     problem: () => problem ?? crawler.problem(),
+    isReady: () => isCaughtUp && store.jobs.countAt(Priority.roots) + store.jobs.countAt(Priority.trees) === 0,
     isLive() {
       const { cursor, listedUntil } = store.progress;
       return isCaughtUp && store.jobs.size === 0 && (cursor ?? -1) >= listedUntil;

@@ -1,5 +1,5 @@
+import { Priority } from '../store/job-queue.ts';
 import type { Store } from '../store/store.ts';
-import { Priority } from '../sync/job-queue.ts';
 import { planCheck } from '../sync/plan.ts';
 import type { PendingEdits, ShownEdit } from './pending-edits.ts';
 
@@ -41,7 +41,7 @@ export function createReleaser({ store, edits, plan, onRelease }: ReleaserOption
 
   function isConfirmed(edit: ShownEdit): boolean {
     if (rereads.get(edit.key)) return store.isSaved && !store.jobs.get(`check ${edit.patch.id}`);
-    return isInFeed(edit) && Number(edit.applied) <= (store.committed.progress.cursor ?? -1);
+    return isInFeed(edit) && Number(edit.applied) <= (store.savedProgress.cursor ?? -1);
   }
 
   return {

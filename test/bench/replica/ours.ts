@@ -17,6 +17,12 @@ export const appOptions = ({ proxy, server }) => ({ env: worklynEnv(proxy.url, s
 export const untilReplica = (app, wanted) => whenStatus(async () => (await app.status()).replica, wanted);
 const isCrawl = ({ query }) => ['parent', 'memberOf', 'id'].some((name) => query.has(name));
 
+const isStream = ({ headers }) => headers.accept === 'text/event-stream';
+const pathsOf = (requests) =>
+  requests.flatMap((request) =>
+    /^\/(atoms|sync)$/.test(request.path) && !isStream(request) ? `${request.path}?${request.query}` : [],
+  );
+
 export async function showAll({ page, go }, selector = 'main h1') {
   await addPaintClock(page);
   await page.evaluate(() => painted(() => document.querySelector('main h1')));
@@ -43,6 +49,7 @@ export async function firstSync(scene, machine) {
   return {
     app,
     browsableMs: browsableAt - start,
+    paths: pathsOf(proxy.seen((request) => !isCrawl(request))),
     async untilSearchable() {
       const searchableMs = (await untilReplica(app, { isSearchable: true })) - start;
       const folders = ['IndexedDB', 'File System'].map((name) => join(machine.profile, 'chromium', name));
@@ -64,12 +71,13 @@ export async function catchUp(app, { proxy, server }, edits) {
   await delay(SETTLE_MS);
   proxy.requests.length = 0;
   const { promise: streamOpened, resolve } = Promise.withResolvers();
-  const isStream = ({ path, headers }) => path === '/sync' && headers.accept === 'text/event-stream';
-  const stopWatching = proxy.addRule((request) => void (isStream(request) && resolve(request)));
+  const stopWatching = proxy.addRule(
+    (request) => void (request.path === '/sync' && isStream(request) && resolve(request)),
+  );
   proxy.setOffline(false);
   const { at, query } = await streamOpened.finally(stopWatching);
   expect(Number(query.get('since'))).toBe(server.head());
-  return at - proxy.seen('GET /sync')[0].at;
+  return { ms: at - proxy.seen('GET /sync')[0].at, paths: pathsOf(proxy.requests) };
 }
 
 export async function editUnderLoad(app, { proxy, own }) {
@@ -85,17 +93,23 @@ export async function editUnderLoad(app, { proxy, own }) {
 /** In turns, so that both meet the same machine. */
 export async function launches(scene, machine, emptyMachine) {
   scene.proxy.setOffline(true);
-  const samples = { ours: [], usable: [], answered: [], empty: [] };
+  const samples = { afterQuit: [], afterCrash: [], answered: [], empty: [] };
   for (let turn = 0; turn < LAUNCHES; turn++) {
     const empty = await spawnEmptyWindow(emptyMachine);
     samples.empty.push(empty.paintedMs);
     await empty.quit();
-    const { app, ms, usableMs } = await timeLaunch(machine, appOptions(scene));
-    samples.ours.push(ms);
-    samples.usable.push(usableMs);
-    await untilReplica(app, { state: 'offline' });
-    samples.answered.push(performance.now() - app.startedAt);
-    await app.quit();
+    for (const [kind, ending] of [
+      ['afterQuit', 'kill'],
+      ['afterCrash', 'quit'],
+    ]) {
+      const { app, ms } = await timeLaunch(machine, appOptions(scene));
+      samples[kind].push(ms);
+      await untilReplica(app, { state: 'offline' });
+      samples.answered.push(performance.now() - app.startedAt);
+      await app[ending]();
+      // A killed app's other processes take a moment to follow it.
+      await delay(500);
+    }
   }
   scene.proxy.setOffline(false);
   return samples;
@@ -119,6 +133,29 @@ export async function inLab({ labFolder, server }, machine, workspaceId, work) {
   const name = storageNameOf(workspaceId);
   const start = () => lab.startEngine({ name, userId: server.account.userId, timings: { upkeepMs: 1e9 } });
   return work({ ...lab, name, start }).finally(lab.close);
+}
+
+/**
+ * Asks the engine for a list again and again, from the start of a first sync until a little after the search index is
+ * made and the log rewritten. Gives the longest that one took.
+ */
+export async function longestListHoldUp({ labFolder, server }, machine) {
+  const lab = await launchLab(labFolder, machine);
+  await lab.connect('held-up', server.url, server.account);
+  await lab.startEngine({ name: 'held-up', userId: server.account.userId });
+  const longest = lab.page.evaluate(async (pauseMs) => {
+    const { lab } = globalThis;
+    await lab.subject.getMany([]);
+    let longest = 0;
+    for (let until = Infinity; performance.now() < until; await new Promise((resolve) => setTimeout(resolve, 100))) {
+      const start = performance.now();
+      await lab.subject.list({ source: { kind: 'all' }, types: ['note'], limit: 40 });
+      longest = Math.max(longest, performance.now() - start);
+      if (lab.status?.isSearchable) until = Math.min(until, start + pauseMs);
+    }
+    return longest;
+  }, 5 * SETTLE_MS);
+  return longest.finally(lab.close);
 }
 
 export async function searches(lab, queries) {

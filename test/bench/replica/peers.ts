@@ -16,6 +16,11 @@ export async function withPeers({ labFolder, proxy, server }, machine, work) {
   return work(lab).finally(quit);
 }
 
+/** The limit for any store: the same requests, with the answers thrown away. */
+export async function measureLimit(scene, paths) {
+  return (await withPeers(scene, scene.newMachine(), (lab) => lab.ask('requestOnly', 'peer', paths))).ms;
+}
+
 /** Gives what plain Dexie and MiniSearch take, and the way to time Dexie's catch-up later. */
 export async function measureDexie(scene, queries) {
   const machine = scene.newMachine();

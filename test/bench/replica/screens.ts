@@ -35,20 +35,12 @@ export function addPaintClock(page) {
 /** Lets animation frames pass, so that each sample starts at another point of one, on a page at rest. */
 const pause = (page) => page.waitForTimeout(40 + Math.random() * 17);
 
-/** The app reopens on the list that it was quit on. */
+/** Until the list that the app was left on is painted, by React and so ready for input. */
 export async function timeLaunch(machine, options) {
   const app = await spawnAppWithPage(machine, options);
   await addPaintClock(app.page);
-  const at = await app.page.evaluate(async (rows) => {
-    const picture = painted(() => document.querySelector(`[inert] ${rows}`));
-    const { at: usable } = await painted(() => document.querySelector(`#root > :not([inert]) ${rows}`));
-    // The empty window's clock stops when its frame is presented, and so does this one.
-    const [{ startTime }] = performance.getEntriesByName('first-contentful-paint');
-    const hadPicture = await Promise.race([picture, false]);
-    return { usable, shown: hadPicture ? performance.timeOrigin + startTime : usable };
-  }, ROWS);
-  const startedAt = performance.timeOrigin + app.startedAt;
-  return { app, ms: at.shown - startedAt, usableMs: at.usable - startedAt };
+  const { at } = await app.page.evaluate((rows) => painted(() => document.querySelector(rows)), ROWS);
+  return { app, ms: at - performance.timeOrigin - app.startedAt };
 }
 
 export async function watchLongTasks(page) {

@@ -55,6 +55,15 @@ expose({
     timed(async () => {
       for await (const { atoms } of ownPages(relayId)) await rows.atoms.bulkPut(atoms);
     }),
+  /** The limit for any store: these requests, four at a time as the replica makes them, with the answers thrown away. */
+  requestOnly: (relayId, paths) =>
+    timed(() => {
+      const left = paths.values();
+      const connection = async () => {
+        for (const path of left) await (await relayTransport(relayId)(path)).body.pipeTo(new WritableStream());
+      };
+      return Promise.all(Array.from({ length: 4 }, connection));
+    }),
   dexieCount: () => rows.atoms.count(),
   dexieCatchUp: (relayId, since) =>
     timed(async () => {

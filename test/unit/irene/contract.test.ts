@@ -44,6 +44,9 @@ async function exchange(endpoint: string, answer: string, body?: unknown) {
   return { result: await CALLS[endpoint]?.(client, body, listener), frames, sent };
 }
 
+if (!existsSync(CONTRACT))
+  console.warn('Skipped: the examples of the Irene contract, irene-api.md, which is not beside the checkout.');
+
 describe.runIf(existsSync(CONTRACT))('the contract’s own examples', () => {
   const sections = existsSync(CONTRACT) ? readFileSync(CONTRACT, 'utf8').split('\n### ').slice(1) : [];
   const examples = sections.map((section) => ({

@@ -65,13 +65,17 @@ export class JobQueue {
     if (this.#tiers.some((tier) => tier.delete(name))) this.#changed.add(name);
   }
 
+  countAt(priority: number): number {
+    return this.#tiers[priority]!.size;
+  }
+
   /** Most urgent first. */
   *upTo(priority: number): Generator<Job> {
     for (const tier of this.#tiers.slice(0, priority + 1)) yield* tier.values();
   }
 
-  snapshot(): Job[] {
-    return structuredClone([...this.upTo(Priority.sweep)]);
+  all(): Job[] {
+    return [...this.upTo(Priority.sweep)];
   }
 
   takeChanges(): JobChange[] {

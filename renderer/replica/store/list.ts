@@ -1,11 +1,21 @@
 import quickselect from 'quickselect';
-import type { ListQuery, ListSource, ListWindow } from '../api.ts';
-import { type Catalog, Flag } from '../store/catalog.ts';
-import { Link } from '../store/links.ts';
-import { dueKey } from '../store/sort-keys.ts';
-import type { Snapshot } from './view.ts';
+import type { ListQuery, ListSource, ListWindow, ShownAtom } from '#shared/worklyn/replica-reader.ts';
+import { type Catalog, Flag } from './catalog.ts';
+import { Link, type LinkKind } from './links.ts';
+import { dueKey } from './sort-keys.ts';
 
 const LINKS = { children: Link.child, members: Link.member, referrers: Link.referrer } as const;
+
+/** The stored and the edited rows at one moment. A place is a row of `confirmed`, or from its size on, one of `pending`. */
+export interface Places {
+  confirmed: Catalog;
+  pending: Catalog;
+  /** 1 at each place that is shown. */
+  shown: Uint8Array;
+  /** Only places that are shown. */
+  linked(key: number, kind: LinkKind): number[];
+  read(places: readonly number[]): Promise<ShownAtom[]>;
+}
 
 type Compare = (a: number, b: number) => number;
 /** A filter and a tally over one catalog's word codes. */
@@ -15,13 +25,14 @@ type Tally = { total: number; types: Facet; statuses: Facet };
 /** Room for the places of one list, which is filled and used with no `await` between. */
 let scratch = new Uint32Array();
 
-function placesOf(snapshot: Snapshot, source: Exclude<ListSource, { kind: 'all' }>): number[] {
-  const { confirmed, pending } = snapshot;
+function placesOf(all: Places, source: Exclude<ListSource, { kind: 'all' }>): number[] {
+  const { confirmed, pending } = all;
   if (source.kind === 'shared') {
-    const rows = confirmed.where((row) => confirmed.has(row, Flag.live | Flag.shared));
-    return rows.map((row) => snapshot.find(confirmed.rows.key[row]!));
+    return confirmed
+      .withFlags(Flag.live | Flag.shared)
+      .flatMap((row) => all.linked(confirmed.rows.key[row]!, Link.self));
   }
-  if (source.kind !== 'due') return snapshot.linked(confirmed.keyOf(source.id), LINKS[source.kind]);
+  if (source.kind !== 'due') return all.linked(confirmed.keyOf(source.id), LINKS[source.kind]);
   const last = dueKey({ ...source.by, minute: 99 });
   const dueIn = (catalog: Catalog): number[] => {
     const { due } = catalog.rows;
@@ -30,10 +41,10 @@ function placesOf(snapshot: Snapshot, source: Exclude<ListSource, { kind: 'all' 
   return [...dueIn(confirmed), ...dueIn(pending).map((row) => confirmed.size + row)];
 }
 
-function shownOf(snapshot: Snapshot, source: ListSource): Uint8Array {
-  if (source.kind === 'all') return snapshot.shown;
-  const shown = new Uint8Array(snapshot.shown.length);
-  for (const place of placesOf(snapshot, source)) if (snapshot.isShown(place)) shown[place] = 1;
+function shownOf(all: Places, source: ListSource): Uint8Array {
+  if (source.kind === 'all') return all.shown;
+  const shown = new Uint8Array(all.shown.length);
+  for (const place of placesOf(all, source)) shown[place] = all.shown[place]!;
   return shown;
 }
 
@@ -51,7 +62,7 @@ function sumCounts(facets: Facet[]): Record<string, number> {
   return Object.fromEntries(sums);
 }
 
-function comparerOf({ confirmed, pending }: Snapshot, { sort = 'updated', isReversed = false }: ListQuery): Compare {
+function comparerOf({ confirmed, pending }: Places, { sort = 'updated', isReversed = false }: ListQuery): Compare {
   const { size } = confirmed;
   const [ours, edited] = [confirmed, pending].map(({ names, rows }) => (sort === 'name' ? names : rows[sort]));
   const keyAt = (place: number): number =>
@@ -96,10 +107,10 @@ function scan(catalog: Catalog, shown: Uint8Array, firstPlace: number, query: Li
   return { total, types, statuses };
 }
 
-export async function listWindow(snapshot: Snapshot, query: ListQuery): Promise<ListWindow> {
-  const { confirmed, pending } = snapshot;
+export async function listWindow(all: Places, query: ListQuery): Promise<ListWindow> {
+  const { confirmed, pending } = all;
   const { offset = 0, limit } = query;
-  const shown = shownOf(snapshot, query.source);
+  const shown = shownOf(all, query.source);
   if (scratch.length < shown.length) scratch = new Uint32Array(shown.length + 1024);
   const ours = scan(confirmed, shown, 0, query, scratch);
   const edited = scan(pending, shown, confirmed.size, query, scratch.subarray(ours.total));
@@ -109,6 +120,6 @@ export async function listWindow(snapshot: Snapshot, query: ListQuery): Promise<
     offset,
     typeCounts: sumCounts([ours.types, edited.types]),
     statusCounts: sumCounts([ours.statuses, edited.statuses]),
-    atoms: await snapshot.read(selectWindow(scratch.subarray(0, total), offset, limit, comparerOf(snapshot, query))),
+    atoms: await all.read(selectWindow(scratch.subarray(0, total), offset, limit, comparerOf(all, query))),
   };
 }

@@ -17,7 +17,7 @@ export const isAscii = (text: string): boolean => !NON_ASCII.test(text);
 export function fold(text: string): string {
   if (isAscii(text)) return text.toLowerCase();
   const bare = text.normalize('NFKD').toLowerCase().replace(IGNORED, '');
-  return bare.replace(UNDECOMPOSED, (letter) => PLAIN_LETTERS[letter]!).normalize('NFC');
+  return bare.replace(UNDECOMPOSED, (letter) => PLAIN_LETTERS[letter] ?? letter).normalize('NFC');
 }
 
 /** A folded word. One in a spaced script matches the start of a word, an unspaced one matches anywhere. */

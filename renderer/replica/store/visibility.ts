@@ -1,6 +1,6 @@
-import { type Catalog, Flag } from '../store/catalog.ts';
-import { Link } from '../store/links.ts';
-import type { Overlay } from './overlay.ts';
+import type { Atom } from '#shared/worklyn/atom.ts';
+import { type Catalog, Flag } from './catalog.ts';
+import { Link } from './links.ts';
 
 /** Which places are shown, and the span of server time in which nothing expires to change that. */
 export interface Visibility {
@@ -26,7 +26,12 @@ function showLive(
 }
 
 /** Leaves out what has expired, confirmed rows that an edited version stands in for, and the trees of pending deletes. */
-export function findVisible(confirmed: Catalog, { catalog: pending, entries }: Overlay, now: number): Visibility {
+export function findVisible(
+  confirmed: Catalog,
+  pending: Catalog,
+  edited: Map<number, Atom | undefined>,
+  now: number,
+): Visibility {
   const shown = new Uint8Array(confirmed.size + pending.size);
   const visibility = { shown, from: -Infinity, until: Infinity };
   showLive(confirmed, 0, now, visibility);
@@ -36,9 +41,9 @@ export function findVisible(confirmed: Catalog, { catalog: pending, entries }: O
   const hide = (row: number, firstPlace: number): void => {
     if (row >= 0) shown[firstPlace + row] = 0;
   };
-  for (const [key, entry] of entries) {
+  for (const [key, atom] of edited) {
     hide(confirmed.find(key), 0);
-    if (entry.shown?.deleted) deletedKeys.add(key);
+    if (atom?.deleted) deletedKeys.add(key);
   }
   for (const key of deletedKeys) {
     hide(confirmed.find(key), 0);
@@ -46,7 +51,7 @@ export function findVisible(confirmed: Catalog, { catalog: pending, entries }: O
     for (const row of pending.linked(key, Link.child)) deletedKeys.add(pending.rows.key[row]!);
     // An edited child may have been moved out; if not, the line above has it.
     for (const row of confirmed.linked(key, Link.child)) {
-      if (!entries.has(confirmed.rows.key[row]!)) deletedKeys.add(confirmed.rows.key[row]!);
+      if (!edited.has(confirmed.rows.key[row]!)) deletedKeys.add(confirmed.rows.key[row]!);
     }
   }
   return visibility;
