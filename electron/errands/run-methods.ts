@@ -10,9 +10,9 @@ import { describeRun, type StoredRun } from './runs/stored-run.ts';
 import type { WorkspaceErrands } from './workspace-errands.ts';
 
 const DECLINED = failedWith({ code: 'declined', error: 'The errand was declined on this computer.' });
-const GONE = failure('notFound', 'That errand is no longer in the history.');
+export const GONE = failure('notFound', 'That errand is no longer in the history.');
 
-function findRun(
+export function findRun(
   byWorkspace: Map<string, WorkspaceErrands>,
   id: string,
 ): { errands: WorkspaceErrands; run: StoredRun } | undefined {

@@ -13,6 +13,7 @@ import { curlExample, type LocalAddress } from './curl-example.ts';
 import { TIMINGS, type Timings } from './device/timings.ts';
 import { serveFolderMethods } from './folder-methods.ts';
 import { resolvePolicy } from './folders/policy.ts';
+import { serveHistoryMethods } from './history-methods.ts';
 import { runsHere, showOverview } from './overview.ts';
 import { createQuestions } from './questions.ts';
 import { serveRunMethods } from './run-methods.ts';
@@ -111,6 +112,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   serveRunMethods(platform, computer, byWorkspace);
   serveComputerMethods(platform, computer);
   serveFolderMethods(platform, computer);
+  serveHistoryMethods(platform, byWorkspace);
   lifecycle.askBeforeQuit(() => {
     const running = runsHere(byWorkspace).filter(({ status }) => status === 'running').length;
     if (running === 0) return undefined;

@@ -69,7 +69,7 @@ export type RunOrigin = z.infer<typeof runOriginSchema>;
 export const runSummarySchema = z.object({
   id: z.string(),
   workspaceId: z.string(),
-  /** The start of the prompt, on one line. */
+  /** On one line: the name that it was given, or the start of the prompt. */
   title: z.string(),
   place: z.enum(['here', 'computer', 'cloud']),
   device: z.string().optional(),
@@ -86,6 +86,8 @@ export const runSummarySchema = z.object({
   /** It was told to stop, and its agent is not gone yet. */
   isStopping: z.boolean().optional(),
   denialCount: z.int().optional(),
+  /** It failed at the model provider's usage limit. */
+  isUsageLimit: z.boolean().optional(),
   waitingFor: z.enum(['resume', 'approval', 'agents', 'turn', 'server']).optional(),
   /** When a wait for `resume` or `approval` runs out, in milliseconds since 1970. */
   expiresAt: z.number().optional(),
@@ -184,6 +186,11 @@ export const errandsMethods = {
   /** Newest first. */
   'errands.list': method(z.object({ workspaceId: z.string() })).returns<RunSummary[]>(),
   'errands.get': method(runId).returns<Run | undefined>(),
+  /** The ids of all runs in this run's conversation, oldest first. */
+  'errands.conversation': method(runId).returns<string[]>(),
+  /** These two act on the run's whole conversation. */
+  'errands.rename': method(runId.extend({ title: z.string() })).returns<Result>(),
+  'errands.delete': method(runId).returns<Result>(),
   /** What the run did between its prompt and its ending, which are in the run itself. */
   'errands.events': method(runId.extend({ after: z.number().default(0) })).returns<RunEvents>(),
   'errands.stop': method(runId).returns<Result>(),
@@ -199,6 +206,8 @@ export const errandsMethods = {
   'errands.watch': method(z.object({ conversation: z.string().optional() })).returns(),
   /** The skills and slash commands that an agent has in a folder here. It takes as long as the agent needs to start. */
   'errands.commands': method(z.object({ agent: z.string(), folder: z.string() })).returns<AgentCommand[]>(),
+  /** The best matches among a folder's files, as paths from it with `/`. A folder's path ends in one. */
+  'errands.findFiles': method(z.object({ folder: z.string(), query: z.string() })).returns<string[]>(),
   /** Under "ask before each run". */
   'errands.decide': method(runId.extend({ allow: z.boolean() })).returns(),
   'errands.markSeen': method(z.object({ ids: z.array(z.string()) })).returns(),

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { noop } from 'es-toolkit';
+import { attempt, noop } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
-import { type RunSummary, runSummarySchema } from '#shared/ipc/errands.ts';
+import { conversationOf, type RunSummary, runSummarySchema } from '#shared/ipc/errands.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
 import type { Log, Unsubscribe } from '../../services.ts';
 import { openDatabase, type Weight } from '../../storage/database.ts';
@@ -22,6 +22,8 @@ const FORGET_ENDED = `
   DELETE FROM makes;
 `;
 
+const IN_CONVERSATION = `WHERE json_valid(summary) AND coalesce(summary ->> 'thread', id) = ?`;
+
 const RECORDS = { table: 'runs', column: 'record', schema: storedRunSchema };
 const SUMMARIES = { table: 'runs', column: 'summary', schema: runSummarySchema };
 
@@ -38,8 +40,8 @@ export interface Journal {
   get(id: string): StoredRun | undefined;
   /** Oldest first. */
   openRuns(): StoredRun[];
-  /** Newest first. */
-  list(): RunSummary[];
+  /** Newest first: all, or those of one conversation. */
+  list(conversation?: string): RunSummary[];
   add(run: StoredRun, weight?: Weight): Result;
   /** The only way in which a phase changes. It fails with `notNow` when the change does not apply. */
   advance(id: string, change: RunChange, weight?: Weight): Result;
@@ -51,6 +53,10 @@ export interface Journal {
   makes: Memos;
   /** The prompts, as digests, of read-only errands that were sent from here and have not come back yet. */
   readOnlyStarts: Memos;
+  /** Leaves nothing of a conversation on disk but the ids of its runs. It is refused while one of them is open. */
+  erase(conversation: string): Result;
+  /** A server may hand such a run over again, and it must not run a second time. */
+  wasErased(id: string): boolean;
   /** Leaves no trace on disk of the ended runs, but for answers that the server does not have. */
   forgetEnded(): void;
   close(): void;
@@ -120,6 +126,39 @@ export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: st
 
   const get = (id: string): StoredRun | undefined => inMemory.get(id) ?? readRuns('id = ?', id)[0];
   const events = openEventLog({ database, write: (work) => write('light', work), onGrown: onEvents });
+  const erased = memos('erased', KEPT.memos, 'durable');
+
+  function list(conversation?: string): RunSummary[] {
+    const [where, ...values] = conversation === undefined ? [''] : [IN_CONVERSATION, conversation];
+    const stored = database.isOpen() ? database.json(SUMMARIES, `${where} ORDER BY position`, ...values) : [];
+    const current = [...inMemory.values()]
+      .filter((run) => conversation === undefined || conversationOf(run) === conversation)
+      .map(summaryOf);
+    return [...new Map([...stored, ...current].map((run) => [run.id, run])).values()].reverse();
+  }
+
+  function erase(conversation: string): Result {
+    const runs = list(conversation).flatMap(({ id }) => get(id) ?? []);
+    if (runs.some(({ phase }) => phase.name === 'reporting'))
+      return failure('notNow', 'The server does not have the answer of this errand yet, so it cannot be deleted.');
+    if (runs.some(isOpen)) return failure('notNow', 'This errand has not ended. Stop it first.');
+    events.flush();
+    const written = write('durable', () => {
+      for (const { id } of runs) {
+        database.run('DELETE FROM runs WHERE id = ?', id);
+        erased.set(id, '');
+      }
+      database.run('DELETE FROM sessions WHERE key ->> 0 = ?', conversation);
+    });
+    if (!written.ok) return written;
+    for (const { id } of runs) inMemory.delete(id);
+    for (const run of runs) changes.setState({ run });
+    const [thrown] = attempt(database.eraseDeleted);
+    return thrown
+      ? failure('disk', `The errand is deleted, but its text may stay on disk (${messageOf(thrown)}).`)
+      : written;
+  }
+
   return {
     isNew,
     get,
@@ -141,11 +180,9 @@ export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: st
       return run ? add({ ...run, ...change }, weight) : failure('notFound', 'That errand is no longer in the history.');
     },
     openRuns: () => [...inMemory.values()].filter(isOpen),
-    list() {
-      const stored = database.isOpen() ? database.json(SUMMARIES, 'ORDER BY position') : [];
-      const current = [...inMemory.values()].map(summaryOf);
-      return [...new Map([...stored, ...current].map((run) => [run.id, run])).values()].reverse();
-    },
+    list,
+    erase,
+    wasErased: (id) => erased.get(id) !== undefined,
     subscribe: (listener) => changes.subscribe(({ run }) => run && listener(run)),
     events,
     attachments: openAttachments(database),

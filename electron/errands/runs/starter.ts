@@ -79,7 +79,7 @@ export function createStarter({ workspaceId, transport, device, journal, runner 
 
   return {
     receive(run) {
-      if (journal.get(run.id)) return;
+      if (journal.get(run.id) || journal.wasErased(run.id)) return;
       const start = [...expected].find(
         ({ request, arrivedAs }) =>
           !arrivedAs && request.prompt.trim() === run.prompt.trim() && (request.agent ?? run.agent) === run.agent,

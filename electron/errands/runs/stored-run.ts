@@ -44,7 +44,8 @@ function factsOf(phase: Phase, place: Run['place']): Pick<Run, keyof typeof FROM
 
 /** The run as the screens and the rest of the app see it. */
 export function describeRun(run: StoredRun): Run {
-  return runSchema.parse({ ...run, ...factsOf(run.phase, run.place), denialCount: run.denials?.length });
+  const isUsageLimit = run.problem?.code === 'usageLimit' || undefined;
+  return runSchema.parse({ ...run, ...factsOf(run.phase, run.place), denialCount: run.denials?.length, isUsageLimit });
 }
 
 /** It waits or runs on this computer. */
