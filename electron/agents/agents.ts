@@ -5,16 +5,19 @@ import { dirname, join } from 'node:path';
 import { once, pick } from 'es-toolkit';
 import type { AgentOffer, Extension } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
+import type { Result } from '#shared/result.ts';
 import { unlessAborted } from '#shared/unless-aborted.ts';
 import type { Power } from '../services.ts';
 import { createBroker } from './approvals.ts';
 import { runBuiltIn } from './built-in/run.ts';
 import { type Discovery, openDiscovery } from './discovery/discovery.ts';
+import type { User } from './environment.ts';
 import { createIdleAgents } from './idle-agents.ts';
 import { type HostJournal, openHostJournal } from './journal.ts';
 import { AGENT_LIMITS, type AgentLimits } from './limits.ts';
 import { endProcessTree } from './processes/process-tree.ts';
 import { type AgentQueue, createQueue } from './queue.ts';
+import type { CommandTurn } from './run-command.ts';
 import {
   type AgentSetup,
   type AgentTurn,
@@ -39,6 +42,10 @@ export interface Agents
   listExtensions(folder: string): Promise<(Extension & { agent: string })[]>;
   /** Asks for the models of the agents that have not named them, or of all. */
   learnModels(options: { again: boolean }): Promise<void>;
+  /** Runs a command of the user's under the confinement that an agent's commands have. */
+  runCommand(turn: CommandTurn): Promise<Result>;
+  /** The user's home and variables, as a terminal has them. */
+  user(): Promise<User>;
   /** Ends the agents that wait for a reply. */
   endIdle(): Promise<void>;
 }
@@ -75,6 +82,11 @@ export function openAgents({ cacheFile, env, power, limits: chosenLimits }: Agen
   const idle = createIdleAgents(limits);
   const broker = createBroker({ journal, queue });
   const recovered = existsSync(journalFile) ? endOrphans(journal(), queue, limits) : Promise.resolve();
+
+  const user = once(async () => {
+    const { findUser } = await import('./discovery/locate.ts');
+    return findUser({ env, profile: dirname(cacheFile), loginShellMs: limits.loginShellMs });
+  });
 
   async function runCli(turn: AgentTurn): Promise<TurnOutcome> {
     const { conversation = '', signal } = turn;
@@ -133,6 +145,11 @@ export function openAgents({ cacheFile, env, power, limits: chosenLimits }: Agen
   return {
     describe,
     learnModels,
+    user,
+    async runCommand(turn) {
+      const { runCommand } = await import('./run-command.ts');
+      return runCommand(turn, await user(), { limits, broker, journal: journal() });
+    },
     async listExtensions(folder) {
       const lists = (await discovery.installed()).map(async ({ driver, installation }) =>
         ((await driver.listExtensions?.(folder, installation)) ?? []).map((each) => ({ ...each, agent: driver.label })),

@@ -3,6 +3,13 @@ import { uniq } from 'es-toolkit';
 
 export type Environment = Record<string, string>;
 
+/** What programs are run for the user with. `home` and `profile` are real paths. */
+export interface User {
+  home: string;
+  profile: string;
+  env: Environment;
+}
+
 /** The app's credentials and switches, and what `npm start` adds: `npm_config_prefix` alone disables nvm. */
 const OURS = /^(WORKLYN_|IRENE_|COMPANION_|ELECTRON_)/i;
 const FROM_NPM = /^npm_/;

@@ -16,6 +16,8 @@ export interface AgentQueue {
   enter(folder: string, signal: AbortSignal, onWait: () => void): Promise<Release | undefined>;
   /** Holds `folder` now, for an agent that is already at work there. */
   occupy(folder: string): Release;
+  /** Whether an agent is at work in `folder`, inside it or around it. */
+  isTaken(folder: string): boolean;
   /** While a person is asked, the agent in `folder` keeps that folder, but holds up no other. */
   restDuring<Value>(folder: string, question: Promise<Value>): Promise<Value>;
   /** How many agents may work at a time. */
@@ -80,6 +82,7 @@ export function createQueue(power: Pick<Power, 'keepAwake'> | undefined): AgentQ
       active.add(ticket);
       return () => leave(ticket);
     },
+    isTaken: (folder) => overlaps(active, folder),
     restDuring(folder, question) {
       const ticket = [...active].find((each) => each.folder === folder);
       if (!ticket) return question;

@@ -19,6 +19,7 @@ export interface GitUser {
   env: Environment;
   /** Missing where git is not installed. */
   git?: string;
+  timeoutMs?: number;
 }
 
 /** Never one that an agent could have put in `folder`, since the app runs it unconfined. */
@@ -37,9 +38,13 @@ export interface GitSetting {
 }
 
 /** For questions that run nothing which the repository's settings name. Gives `undefined` where git fails or is missing. */
-export async function askGit(args: string[], cwd: string, { env, git }: GitUser): Promise<string[] | undefined> {
+export async function askGit(
+  args: string[],
+  cwd: string,
+  { env, git, timeoutMs = GIT_TIMEOUT_MS }: GitUser,
+): Promise<string[] | undefined> {
   if (!git) return undefined;
-  const options = { cwd, env, extendEnv: false, reject: false, stdin: 'ignore', timeout: GIT_TIMEOUT_MS } as const;
+  const options = { cwd, env, extendEnv: false, reject: false, stdin: 'ignore', timeout: timeoutMs } as const;
   const { failed, stdout } = await execa(git, ['-c', 'core.fsmonitor=false', ...args, '-z'], options);
   return failed ? undefined : stdout.split('\0').slice(0, -1);
 }

@@ -113,6 +113,8 @@ export async function reachOfRepository(
     ...(isClone
       ? [holdPlaceholder(join(gitFolder, 'commondir'), '.\n'), holdPlaceholder(join(gitFolder, 'hooks'))]
       : []),
+    // Another errand may get its worktree while this agent works.
+    ...(isClone ? [holdPlaceholder(join(gitFolder, 'worktrees'))] : []),
   ];
   const shared = isClone ? [] : existing(SHARED_BY_WORKTREES.map((name) => join(common, name)));
   const gitFile = gitFolder === join(top, '.git') ? undefined : join(top, '.git');

@@ -4,7 +4,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:pa
 import which from 'which';
 import { realPathOf } from '../../storage/paths.ts';
 import type { Installation } from '../drivers/driver.ts';
-import { inheritable, splitPath, withFolderOnPath } from '../environment.ts';
+import { inheritable, splitPath, type User, withFolderOnPath } from '../environment.ts';
 import { readLoginEnvironment } from './login-shell.ts';
 
 /** Where installers and version managers put commands, for a shell that does not say. */
@@ -30,17 +30,28 @@ async function findCommand(name: string, folders: string[]): Promise<string | un
   return paths.find((path) => path !== null);
 }
 
-/** Finds the named commands, each with the environment that it is to run in. */
-export async function locate(
-  names: string[],
-  options: { env: NodeJS.ProcessEnv; profile: string; loginShellMs: number },
-): Promise<Map<string, Installation>> {
-  const { loginShellMs } = options;
-  const profile = await realPathOf(options.profile);
-  const own = inheritable(options.env);
+interface Search {
+  env: NodeJS.ProcessEnv;
+  profile: string;
+  loginShellMs: number;
+}
+
+export async function findUser({ env, profile, loginShellMs }: Search): Promise<User> {
+  const own = inheritable(env);
   const home = await realPathOf((process.platform === 'win32' ? own.USERPROFILE : own.HOME) ?? homedir());
+  const asksShell = env.COMPANION_AGENT_PATH === undefined;
+  return {
+    home,
+    profile: await realPathOf(profile),
+    env: asksShell ? inheritable(await readLoginEnvironment(own, home, loginShellMs)) : own,
+  };
+}
+
+/** Finds the named commands, each with the environment that it is to run in. */
+export async function locate(names: string[], options: Search): Promise<Map<string, Installation>> {
+  const { home, profile, env } = await findUser(options);
+  const own = inheritable(options.env);
   const only = options.env.COMPANION_AGENT_PATH?.split(delimiter).filter((folder) => folder.trim());
-  const env = only ? own : inheritable(await readLoginEnvironment(own, home, loginShellMs));
   const folders = only
     ? only.map((folder) => resolve(folder.trim()))
     : [...splitPath(env.PATH), ...splitPath(own.PATH), ...(await wellKnownFolders(home))];

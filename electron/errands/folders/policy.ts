@@ -8,6 +8,8 @@ import { isWithin, locate, namesBelow, realPathOf } from '../../storage/paths.ts
 export interface FolderPolicy {
   home: string;
   profile: string;
+  /** Holds the errands' worktrees. Each takes its level from its project, so none can be named as a folder. */
+  worktrees: string;
   applicationData: string[];
   allowed: AllowedFolder[];
 }
@@ -37,9 +39,10 @@ const APPLICATION_DATA_VARIABLES = [
  * an agent that swaps one for a link must not move the permission with it.
  */
 export async function resolvePolicy(places: Places, allowed: AllowedFolder[]): Promise<FolderPolicy> {
-  const [home, profile, applicationData] = await Promise.all([
+  const [home, profile, worktrees, applicationData] = await Promise.all([
     realPathOf(places.home),
     realPathOf(places.profile),
+    realPathOf(join(places.home, '.worklyn-worktrees')),
     Promise.all(
       [
         ...(APPLICATION_DATA[process.platform] ?? []).map((name) => join(places.home, name)),
@@ -47,12 +50,19 @@ export async function resolvePolicy(places: Places, allowed: AllowedFolder[]): P
       ].map(realPathOf),
     ),
   ]);
-  return { home, profile, allowed, applicationData: applicationData.filter((folder) => !isWithin(home, folder)) };
+  return {
+    home,
+    profile,
+    worktrees,
+    allowed,
+    applicationData: applicationData.filter((folder) => !isWithin(home, folder)),
+  };
 }
 
 /** The entry that covers a real path, or why none does. The closest entry decides. */
 export function entryFor(policy: FolderPolicy, path: string): Result<AllowedFolder, Failure<'forbidden'>> {
   if (isWithin(path, policy.profile)) return failure('forbidden', 'it belongs to Worklyn Companion itself');
+  if (isWithin(path, policy.worktrees)) return failure('forbidden', 'it belongs to the worktree of an errand');
   const entry = maxBy(
     policy.allowed.filter((folder) => isWithin(path, folder.path)),
     (folder) => folder.path.length,
@@ -72,6 +82,7 @@ function whyTooWide(policy: FolderPolicy, path: string, entry: AllowedFolder): s
   if (path === policy.home) return 'it is the home folder itself. Choose a folder inside it';
   if (isWithin(policy.home, path)) return 'it contains the home folder';
   if (isWithin(policy.profile, path)) return 'it contains the profile of Worklyn Companion';
+  if (isWithin(policy.worktrees, path)) return 'it contains the worktrees of errands';
   if (path !== entry.path && policy.applicationData.some((folder) => isWithin(folder, path))) {
     return 'it contains application data';
   }

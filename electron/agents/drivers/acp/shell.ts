@@ -72,7 +72,10 @@ export interface Shell {
  * Writes a `bash` that takes the hidden variables away, and confines its command where the system can.
  * `exempt` is a shell's test for the uses that are not the model's commands.
  */
-export async function prepareShell(request: LaunchRequest, exempt = 'false'): Promise<Shell> {
+export async function prepareShell(
+  request: Pick<LaunchRequest, 'installation' | 'confinement' | 'access'>,
+  exempt = 'false',
+): Promise<Shell> {
   if (process.platform === 'win32') return { confinesCommands: false };
   const { installation, confinement, access } = request;
   const { PATH = '' } = installation.env;
