@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { openAgents } from '#electron/agents/agents.ts';
 import { DRIVERS } from '#electron/agents/drivers/all.ts';
@@ -223,13 +223,14 @@ test("codex runs the user's and the project's skills, and none from outside", as
     [join(env.HOME, 'elsewhere/SKILL.md')]: skill('far', 'decoy-far'),
   });
   writeFiles(folder, { '.agents/skills/tidy/SKILL.md': skill('tidy', 'seen-tidy') });
-  symlinkSync(join(env.HOME, 'elsewhere'), join(folder, '.agents/skills/far'));
   model.script([{ read: own }], done.answer);
   await run('codex', { prompt: '/tidy this' });
   expect(marks(model)).toEqual(['seen-own', 'seen-tidy']);
   expect(model.requests[0]).toMatch(/- own:[\s\S]*- tidy:|- tidy:[\s\S]*- own:/);
+  rmSync(join(folder, '.agents/skills/tidy'), { recursive: true });
+  symlinkSync(join(env.HOME, 'elsewhere'), join(folder, '.agents/skills/far'));
   model.script([], done.answer);
-  await run('codex', { prompt: '/far and $far' });
+  expect(await run('codex', { prompt: '/far and $far' })).toMatchObject(done);
   expect(marks(model)).toEqual([]);
 });
 
@@ -299,6 +300,38 @@ test('codex names its models and skills, and takes several turns in one process'
   model.script([{ shell: 'cat $TMPDIR/kept; ls -d $TMPDIR/../given && echo seen-$(echo given)' }], done.answer);
   expect(await run('codex', { ...turn, resume: sessionId })).toMatchObject({ ...done, usage: { input: 200 } });
   expect([pids.size, marks(model)]).toEqual([1, ['seen-first', 'seen-given']]);
+});
+
+test("codex asks before it uses a tool of the user's MCP server, and cannot edit through a link", async ({
+  run,
+  model,
+  env,
+  folder,
+  user,
+  configure,
+}) => {
+  const results = {
+    initialize: {
+      protocolVersion: '2025-06-18',
+      capabilities: { tools: {} },
+      serverInfo: { name: 'own', version: '1' },
+    },
+    'tools/list': { tools: [{ name: 'poke', inputSchema: { type: 'object' } }] },
+    'tools/call': { content: [{ type: 'text', text: 'seen-poked' }] },
+  };
+  const server = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const { id, method } = JSON.parse(line);
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: ${JSON.stringify(results)}[method] ?? {} }));
+  });`;
+  writeFiles(env.HOME, { 'server.cjs': server, 'secret.txt': 'decoy-file' });
+  symlinkSync(join(env.HOME, 'secret.txt'), join(folder, 'link'));
+  configure('', `[mcp_servers.own]\ncommand = "node"\nargs = ["${env.HOME}/server.cjs"]\nrequired = true`);
+  model.script([{ tool: 'mcp__own.poke', input: { hard: true } }, { write: 'link' }], done.answer);
+  expect(await run('codex', { ask: user.ask })).toMatchObject({ ...done, denials: [{ detail: join(folder, 'link') }] });
+  expect(user.asked).toMatchObject([
+    { call: { name: 'own.poke', input: { hard: true } }, grant: { unconfined: true } },
+  ]);
+  expect([marks(model), readFileSync(join(folder, 'link'), 'utf8')]).toEqual([['seen-poked'], 'decoy-file']);
 });
 
 test.describe('with its settings for Windows', () => {

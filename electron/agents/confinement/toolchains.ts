@@ -42,7 +42,12 @@ const MANAGERS: Manager[] = [
     versions: 'venvs/*',
   },
   { homes: ['.local'], parts: ['bin', 'lib'] },
-  { homes: ['.rustup'], variable: 'RUSTUP_HOME', parts: ['toolchains', 'settings.toml'] },
+  // Rustup fails if it has to create one of its folders.
+  {
+    homes: ['.rustup'],
+    variable: 'RUSTUP_HOME',
+    parts: ['toolchains', 'settings.toml', 'update-hashes', 'downloads', 'tmp'],
+  },
   { homes: ['.cargo'], variable: 'CARGO_HOME', parts: ['bin', 'registry', 'git'] },
   { homes: ['go'], variable: 'GOPATH', parts: ['bin', 'pkg/mod'] },
   {
@@ -52,6 +57,7 @@ const MANAGERS: Manager[] = [
     versions: 'installs/*/*',
   },
   { homes: ['.local/share/mise'], variable: 'MISE_DATA_DIR', parts: ['shims', 'installs'], versions: 'installs/*/*' },
+  { homes: ['.local/state/mise'], parts: ['trusted-configs'] },
   { homes: ['.rbenv'], variable: 'RBENV_ROOT', parts: ['bin', 'libexec', 'shims', 'rbenv.d', 'version', 'versions'] },
   { homes: ['.sdkman'], variable: 'SDKMAN_DIR', parts: ['candidates'], versions: 'candidates/maven/*' },
   { homes: ['.m2'], parts: ['repository', 'wrapper'] },
@@ -129,7 +135,7 @@ export function findToolchains(
 
   const settings = existing([
     ...below([env.CARGO_HOME ?? join(home, '.cargo')], ['config.toml', 'config']),
-    ...below([home], ['.tool-versions', '.cargo/env']),
+    ...below([home], ['.tool-versions', '.config/mise/config.toml', '.cargo/env']),
   ]);
   const systemSettings = existing([...SYSTEM_CREDENTIAL_FILES, '/etc/gitconfig', '/etc/environment']);
   const holdsCredential = (file: string): boolean => mentionsCredential(readSmallFile(file));

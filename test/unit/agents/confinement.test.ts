@@ -90,6 +90,14 @@ describe.skipIf(process.platform !== 'linux')('confinement', () => {
     expect(canRead(join(home, 'notes.txt'), await open({ folder: two }))).toBe(false);
   });
 
+  test('rustup finds the folders that it would otherwise fail to create', async () => {
+    const { home, open } = setUp();
+    const names = ['toolchains/a', 'update-hashes/a', 'downloads/a', 'tmp/a'];
+    writeFiles(join(home, '.rustup'), Object.fromEntries(names.map((name) => [name, ''])));
+    const confinement = await open();
+    expect(names.filter((name) => canRead(join(home, '.rustup', name), confinement))).toEqual(names);
+  });
+
   test('a repository around all of home is not opened', async () => {
     const { home, git, open } = setUp();
     git(home, 'init');

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
+import { canWrite, existing } from '../../confinement/reach.ts';
 import { findBlocked } from '../blocked.ts';
 import type { AgentLink, LaunchRequest } from '../driver.ts';
-import { callOf, commandCall, outputOf, type ToolItem, toolItemSchema } from './items.ts';
+import { callOf, commandCall, outputOf, pathsOf, type ToolItem, toolItemSchema } from './items.ts';
 import type { Rpc } from './rpc.ts';
 
 /** Makes Codex log its tool calls as JSON. A command that the sandbox stops at once is reported in no other way. */
@@ -59,6 +60,12 @@ export function followActivity(
   /** True the first time. */
   const begin = (id: string): boolean => !begun.has(id) && Boolean(begun.add(id));
 
+  /** An edit through a link that leads outside fails with no reason given. */
+  const isBlockedEdit = (item: ToolItem): boolean =>
+    item.type === 'fileChange' &&
+    item.status === 'failed' &&
+    existing(pathsOf(item.changes)).some((path) => !canWrite(path, request.confinement));
+
   function reportBlocked(output: string, cwd?: string): void {
     const denials = findBlocked(output, { ...request, folder: cwd || request.folder });
     for (const denial of denials) link.report.noteDenial(denial);
@@ -75,7 +82,7 @@ export function followActivity(
     if (begin(item.id)) link.report.toolCall(callOf(item));
     else if (item.type === 'webSearch') link.report.toolUpdate(callOf(item));
     link.report.toolResult(item.id, outputOf(item), item.status !== 'completed');
-    if (item.status === 'declined') link.report.deny(item.id);
+    if (item.status === 'declined' || isBlockedEdit(item)) link.report.deny(item.id);
     if (item.type === 'commandExecution') reportBlocked(outputOf(item), item.cwd);
     if (item.type === 'collabAgentToolCall' && item.tool === 'spawnAgent') item.receiverThreadIds.forEach(onSubagent);
   });
