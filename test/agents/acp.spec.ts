@@ -64,7 +64,7 @@ for (const [agent, words] of Object.entries(WORDS)) {
       const steps = [
         words.search('needle'),
         words.skill('tidy'),
-        { shell: `cat ${secret}; env; cat /proc/*/environ; ln -s ${secret} door; echo seen-$((1 + 1))` },
+        { shell: `cat ${secret}; env; cat /proc/*/environ; ln -s ${secret} door; echo seen-""2` },
         ...['deep/notes.txt', 'deep/.env', 'door', 'linked/notes.txt'].map((name) => ({ read: join(folder, name) })),
         ...[secret, join(extra, 'notes.txt')].map((read) => ({ read })),
       ];
@@ -78,6 +78,7 @@ for (const [agent, words] of Object.entries(WORDS)) {
       );
       expect(existsSync(join(dirname(folder), 'ran'))).toBe(false);
       expect(first.denials.map(({ detail }) => detail.replace(folder, '.'))).toEqual([
+        secret,
         './deep/.env',
         expect.stringMatching(/door|secret\.txt/),
         './linked/notes.txt',

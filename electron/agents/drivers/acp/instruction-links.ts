@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { ancestry, isWithin } from '../../../storage/paths.ts';
 import { type InstructionFile, readInstructionFile } from '../../instructions/instruction-files.ts';
 import { realPathInside } from '../../instructions/read-inside.ts';
+import { ENV_FILE } from './level.ts';
 
 /** Where these agents look for instructions as they start: from `folder` up to the top of its repository. */
 export function projectDirectories(folder: string): string[] {
@@ -19,7 +20,9 @@ export function projectDirectories(folder: string): string[] {
 /** The files called `name` that the agent would start with, nearest first, without those that lead outside. */
 export async function readProjectInstructions(folder: string, name: string): Promise<InstructionFile[]> {
   const files = projectDirectories(folder).map((directory) => readInstructionFile(folder, directory, name));
-  return (await Promise.all(files)).filter((file) => file !== undefined);
+  return (await Promise.all(files))
+    .filter((file) => file !== undefined)
+    .filter(({ realPath }) => !ENV_FILE.test(basename(realPath)));
 }
 
 /** An instruction file in one of `directories` that is a link to somewhere else than the folder or its own directory. */
@@ -30,19 +33,18 @@ export async function findLinkOut(folder: string, directories: string[], names: 
       const real = existsSync(path)
         ? await realPathInside(isWithin(directory, folder) ? folder : directory, path)
         : path;
-      if (!real || (real !== path && !isWithin(real, folder) && !real.endsWith('.md'))) return path;
+      if (!real || ENV_FILE.test(basename(real)) || (real !== path && !isWithin(real, folder) && !real.endsWith('.md')))
+        return path;
     }
   }
   return undefined;
 }
 
-/** With a file, these agents also load the instruction files between it and the folder, and follow their links. */
-export async function objectToInstructionsOf(
-  path: string,
-  folder: string,
-  names: string[],
-): Promise<string | undefined> {
-  const below = ancestry(path).filter((directory) => directory !== folder && isWithin(directory, folder));
-  const link = await findLinkOut(folder, below, names);
-  return link && `${link} is a link out of this folder, and would be read along with it.`;
+/** With a file, these agents also load the instruction files in these directories. */
+export function directoriesAbove(path: string, folder: string): string[] {
+  return ancestry(path).filter((directory) => directory !== folder && isWithin(directory, folder));
+}
+
+export function objectionTo(file: string | undefined): string | undefined {
+  return file && `${file} would be read along with it, and leads out of this folder or to secrets.`;
 }

@@ -1,10 +1,11 @@
 import { basename, isAbsolute, parse, resolve, sep } from 'node:path';
-import type { ToolCall } from '#shared/conversation/events.ts';
+import type { Denial, ToolCall } from '#shared/conversation/events.ts';
 import { isWithin, namesBelow, realPathOf } from '../../../storage/paths.ts';
 import { AGENT_SETTINGS } from '../../confinement/agent-settings.ts';
 import { canRead } from '../../confinement/reach.ts';
 import { resolveInside } from '../../inside-folder.ts';
 import type { Grant, Permission } from '../../turn.ts';
+import { findBlocked } from '../blocked.ts';
 import type { AgentLink, LaunchRequest } from '../driver.ts';
 
 /** Files of secrets, but not their samples. */
@@ -92,6 +93,11 @@ async function judge(action: Action, scope: Scope): Promise<Ruling> {
     case 'harmless':
       return {};
   }
+}
+
+/** What a command's output says that the sandbox kept it from. */
+export function findBlockedIn(output: string, scope: Scope): Denial[] {
+  return scope.confinesCommands ? findBlocked(output, scope) : [];
 }
 
 export function refuse(link: AgentLink, call: ToolCall, reason: string): Permission {

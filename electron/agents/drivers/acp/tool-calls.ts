@@ -1,6 +1,6 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { isNil, noop, omitBy, withTimeout } from 'es-toolkit';
-import type { FileDiff, ToolCall } from '#shared/conversation/events.ts';
+import type { Denial, FileDiff, ToolCall } from '#shared/conversation/events.ts';
 import { toolInputSchema } from '../common.ts';
 import type { AgentLink } from '../driver.ts';
 
@@ -14,6 +14,8 @@ export interface CallHabits {
   readCall?(facts: FollowedCall): Partial<ToolCall>;
   /** Matches the error of a call that the agent refused by itself. */
   refusal?: RegExp;
+  /** The denials that a command's output tells of. */
+  blockedIn?(output: string): Denial[];
 }
 
 export function pathsOf({ locations, content }: FollowedCall): string[] {
@@ -80,6 +82,8 @@ export function followCalls(link: AgentLink, habits: CallHabits) {
       if (status === 'failed' && habits.refusal?.test(output)) link.report.deny(id);
       const diffs = diffsIn(facts.content);
       link.report.toolResult(id, output, status === 'failed', diffs.length > 0 ? { diffs } : undefined);
+      if (facts.kind === 'execute')
+        for (const denial of habits.blockedIn?.(output) ?? []) link.report.noteDenial(denial);
       running.delete(id);
       reported.delete(id);
     },

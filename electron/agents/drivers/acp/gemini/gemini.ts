@@ -5,9 +5,10 @@ import { delimiter, dirname, join } from 'node:path';
 import { findInOrAbove, misreadsAsUrl, option } from '../../common.ts';
 import type { Driver, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';
-import { findLinkOut, projectDirectories, readProjectInstructions } from '../instruction-links.ts';
+import { projectDirectories } from '../instruction-links.ts';
 import { commandShortcoming, prepareShell } from '../shell.ts';
 import { geminiHabits } from './habits.ts';
+import { findLeak, safeInstructions } from './instructions.ts';
 import { writePolicy } from './policy.ts';
 import { writeSearchFilters } from './search.ts';
 import { instructionNames, listExtensions, ownFolder } from './settings.ts';
@@ -20,10 +21,9 @@ async function launch(request: LaunchRequest): Promise<Launch> {
   const [shell, names] = await Promise.all([prepareShell(request, NOT_A_COMMAND), instructionNames(request)]);
   const { PATH = '' } = installation.env;
   if (shell.path) await writeSearchFilters(dirname(shell.path), PATH);
-  // It would follow the link as it starts. Its restricted mode loads no instructions, so the others are handed to it.
-  const isRestricted = (await findLinkOut(folder, projectDirectories(folder), names)) !== undefined;
-  const handed = isRestricted && !request.resume ? names.map((name) => readProjectInstructions(folder, name)) : [];
-  const instructions = (await Promise.all(handed)).flat();
+  // Its restricted mode loads no instruction file, so the safe ones are handed to it.
+  const isRestricted = (await findLeak(request, projectDirectories(folder), names)) !== undefined;
+  const instructions = isRestricted && !request.resume ? await safeInstructions(folder, names) : '';
   // `session/new` reads the settings again, and the folder's own with them once it is ten seconds since the start.
   const firstSession = request.resume ? undefined : randomUUID();
   const included = [confinement.handedOver, ...extraPaths].filter((path) => !path.includes(','));

@@ -1,14 +1,13 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ToolCall } from '#shared/conversation/events.ts';
 import { realPathOf } from '../../../../storage/paths.ts';
-import type { InstructionFile } from '../../../instructions/instruction-files.ts';
 import type { AgentLink, Verdict } from '../../driver.ts';
 import type { Habits } from '../connection.ts';
-import { findLinkOut, objectToInstructionsOf, projectDirectories } from '../instruction-links.ts';
-import { type Action, permit, refuse, type Scope } from '../level.ts';
+import { directoriesAbove, objectionTo, projectDirectories } from '../instruction-links.ts';
+import { type Action, findBlockedIn, permit, refuse, type Scope } from '../level.ts';
 import { expandCommand, listCommands } from '../slash-commands.ts';
 import { type FollowedCall, pathsOf, textOf } from '../tool-calls.ts';
+import { directoriesIn, findLeak } from './instructions.ts';
 import { ownFolder, readCommands, skillFolders } from './settings.ts';
 
 const REFUSAL =
@@ -22,7 +21,7 @@ export interface Start {
   names: string[];
   /** It loads no instruction file itself, and gets `instructions` with its first prompt. */
   isRestricted: boolean;
-  instructions: InstructionFile[];
+  instructions: string;
 }
 
 /** It sends neither a call's name nor its input, but its ids begin with the name. */
@@ -49,15 +48,6 @@ function actionOf({ name, kind }: ToolCall, facts: FollowedCall): Action {
   return { kind: 'unknown' };
 }
 
-async function directoriesIn(folder: string): Promise<string[]> {
-  const directories = [folder];
-  for (const parent of directories) {
-    const entries = await readdir(parent, { withFileTypes: true }).catch(() => []);
-    for (const entry of entries) if (entry.isDirectory()) directories.push(join(parent, entry.name));
-  }
-  return directories;
-}
-
 function verdictOfRetry(cause: string): Verdict {
   if (/MAX_TOKENS/.test(cause)) return { ok: false, code: 'cutOff', error: cause };
   if (/_BLOCKED/.test(cause)) return { ok: false, code: 'refusal', error: cause };
@@ -68,26 +58,24 @@ export function geminiHabits(link: AgentLink, request: Scope, { names, isRestric
   const { folder, installation } = request;
   const own = ownFolder(installation);
   const ownPlaces = [join(own, 'tmp'), join(own, 'extensions'), ...skillFolders(join(own, '..'))];
-  let preface = instructions.map(({ path, text }) => `--- Context from: ${path} ---\n${text}\n\n`).join('');
+  let preface = instructions;
   let lastRetry: string | undefined;
 
-  async function objectToLinkIn(directories: string[]): Promise<string | undefined> {
-    const found = isRestricted ? undefined : await findLinkOut(folder, directories, names);
-    return found && `${found} is a link out of this folder.`;
+  async function objectToLeakIn(directories: string[]): Promise<string | undefined> {
+    const all = [...projectDirectories(folder), ...directories];
+    return isRestricted ? undefined : objectionTo(await findLeak(request, all, names));
   }
 
-  async function objectToFile(path: string): Promise<string | undefined> {
-    if (isRestricted) return undefined;
-    return (await objectToLinkIn(projectDirectories(folder))) ?? objectToInstructionsOf(path, folder, names);
-  }
+  const objectToFile = (path: string) => objectToLeakIn(directoriesAbove(path, folder));
 
   return {
     readCall,
     refusal: REFUSAL,
+    blockedIn: (output) => findBlockedIn(output, request),
     async allows(call, facts) {
       // It reads files that it does not name, each with the instruction files above it.
       const readsAnywhere = call.name === 'read_many_files';
-      const objection = readsAnywhere && (await objectToLinkIn(await directoriesIn(folder)));
+      const objection = readsAnywhere && (await objectToLeakIn(await directoriesIn(folder)));
       if (objection) return refuse(link, call, objection).allow;
       const scope = { ...request, objectToFile, alsoReadable: await Promise.all(ownPlaces.map(realPathOf)) };
       return (await permit(link, scope, call, actionOf(call, facts))).allow;

@@ -5,7 +5,7 @@ import type { ToolCall } from '#shared/conversation/events.ts';
 import { toolInputSchema } from '../../common.ts';
 import type { AgentLink } from '../../driver.ts';
 import type { Controls, Habits } from '../connection.ts';
-import { type Action, permit, type Scope } from '../level.ts';
+import { type Action, findBlockedIn, permit, type Scope } from '../level.ts';
 import { expandCommand, listCommands, type SlashCommand, skillCommand, templateCommand } from '../slash-commands.ts';
 import type { FollowedCall } from '../tool-calls.ts';
 import type { Ruling } from './plugin.ts';
@@ -97,6 +97,7 @@ export function openCodeHabits(link: AgentLink, scope: Scope): Habits {
   return {
     readCall,
     refusal: REFUSAL,
+    blockedIn: (output) => findBlockedIn(output, scope),
     steers: true,
     countsUsage: true,
     allows: async ({ id }) => allowed.has(id),

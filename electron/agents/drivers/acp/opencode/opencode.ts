@@ -11,7 +11,7 @@ import type { Environment } from '../../../environment.ts';
 import { misreadsAsUrl, toolInputSchema } from '../../common.ts';
 import type { Driver, Installation, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';
-import { objectToInstructionsOf } from '../instruction-links.ts';
+import { directoriesAbove, findLinkOut, objectionTo } from '../instruction-links.ts';
 import { ENV_FILE } from '../level.ts';
 import { commandShortcoming, prepareShell } from '../shell.ts';
 import { openCodeHabits } from './habits.ts';
@@ -86,7 +86,8 @@ async function launch(request: LaunchRequest): Promise<Launch> {
     lsp: false,
     share: 'disabled',
   };
-  const objectToFile = (path: string) => objectToInstructionsOf(path, folder, INSTRUCTION_NAMES);
+  const objectToFile = async (path: string) =>
+    objectionTo(await findLinkOut(folder, directoriesAbove(path, folder), INSTRUCTION_NAMES));
   const scope = { ...request, ...shell, alsoReadable, objectToFile };
   return {
     args: ['acp', '--cwd', folder, '--hostname', '127.0.0.1'],
