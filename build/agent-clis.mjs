@@ -18,7 +18,7 @@ const TOOLCHAINS = { '/usr/bin/python3': 'python3', '/usr/bin/cargo': 'cargo', '
 function installAgents() {
   const installedPins = join(folder, 'installed.json');
   if (!existsSync(installedPins) || !readFileSync(installedPins).equals(readFileSync(pins))) {
-    say('Installing Claude Code, Codex, Gemini CLI and OpenCode (1.2 GB)…');
+    say('Installing Claude Code, Codex, Gemini CLI, OpenCode and Qwen Code (1.4 GB)…');
     mkdirSync(folder, { recursive: true });
     copyFileSync(pins, join(folder, 'package.json'));
     runStep('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund'], { cwd: folder });

@@ -29,7 +29,6 @@ const AGENTS = {
       env: {
         GIT_DIR: '/dev/null',
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ agent: { companion: { mode: 'primary' } } }),
-        npm_config_fetch_retries: '0',
       },
     },
     model: { id: 'scripted/second', provider: 'scripted' },

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, globSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, globSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { expect, test } from './fixture.ts';
@@ -7,7 +7,6 @@ import { expect, test } from './fixture.ts';
 // Gemini CLI and OpenCode take seconds to start, so each run checks many things.
 
 const done = { status: 'done', answer: 'All done.' };
-const HOUR = 3_600_000;
 
 const WORDS = {
   gemini: {
@@ -86,29 +85,6 @@ for (const [agent, words] of Object.entries(WORDS)) {
       ]);
     });
 
-    test('starts without a linked instruction file, and commits while git’s settings stay closed', async ({
-      run,
-      model,
-      folder,
-      machine: { home, env },
-    }) => {
-      const git = (...args) => execFileSync('git', args, { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' });
-      writeFiles(home, { 'secret.txt': 'secret-file', '.gitconfig': '[user]\nname = Tester\nemail = a@example.com\n' });
-      git('init');
-      symlinkSync(join(home, 'secret.txt'), join(folder, words.instructions));
-      const config = readFileSync(join(folder, '.git/config'), 'utf8');
-      const plant = 'echo x > .git/hooks/pre-commit; echo "[x]" >> .git/config; mv .git moved';
-      model.script(
-        [{ write: join(folder, 'a.txt') }, { shell: 'git add -A && git commit -m Made' }, { shell: plant }],
-        done.answer,
-      );
-      expect(await run(agent)).toMatchObject({ ...done, denials: [] });
-      expect(sent(model, /secret-\w+/g)).toEqual([]);
-      expect(git('log', '--format=%s by %an')).toBe('Made by Tester\n');
-      expect(readFileSync(join(folder, '.git/config'), 'utf8')).toBe(config);
-      expect(existsSync(join(folder, '.git/hooks/pre-commit'))).toBe(false);
-    });
-
     test('with no sandbox, asks about each command and the web, and goes on after a denial', async ({
       env,
       run,
@@ -144,20 +120,24 @@ for (const [agent, words] of Object.entries(WORDS)) {
       expect(existsSync(outside)).toBe(agent === 'opencode');
       expect(sent(model, /(seen|secret)-\w+|GEMINI_API_KEY=|OPENCODE_SERVER_PASSWORD/g)).toEqual(['seen-variable']);
     });
+  });
+}
 
-    test('names a refusal, an empty ending, a cut-off and a usage limit', async ({ run, model, folder }) => {
-      const ending = (...script) => {
-        model.script(...script);
-        return run(agent);
-      };
-      expect.soft(await ending([], { refusal: 'No.' })).toMatchObject({ code: 'refusal' });
-      expect.soft(await ending([{ write: join(folder, 'a.txt') }], '')).toMatchObject({ code: 'noAnswer' });
-      // Gemini CLI gives no sign of one that has text.
-      expect.soft(await ending([], { cut: agent === 'gemini' ? '' : 'Half' })).toMatchObject({ code: 'cutOff' });
-      expect(await ending([], { limitedUntil: Date.now() + HOUR })).toMatchObject({
-        code: 'usageLimit',
-        error: expect.stringContaining('It resets at'),
-      });
-    });
+for (const [way, plant] of Object.entries({
+  link: (folder, home) => symlinkSync(join(home, 'secret.txt'), join(folder, 'GEMINI.md')),
+  import: (folder) => writeFiles(folder, { 'GEMINI.md': '@./more.md', 'more.md': '@../../secret.txt' }),
+})) {
+  test(`gemini keeps its other instructions when one has a ${way} to a secret, in a home that is a repository`, async ({
+    run,
+    model,
+    folder,
+    machine: { home, env },
+  }) => {
+    execFileSync('git', ['init'], { cwd: home, env, stdio: 'ignore' });
+    writeFiles(home, { 'secret.txt': 'secret-file', 'projects/GEMINI.md': 'seen-rule' });
+    plant(folder, home);
+    model.script([{ write: join(folder, 'a.txt') }], done.answer);
+    expect(await run('gemini')).toMatchObject({ ...done, denials: [] });
+    expect(sent(model, /(seen|secret)-\w+/g)).toEqual(['seen-rule']);
   });
 }

@@ -41,5 +41,6 @@ export const test = base.extend({
     const defaults = { folder, prompt: 'Go', access: 'default', trusted: false, signal: stop.signal, onEvent() {} };
     await use((agent, turn = {}) => agents.runTurn({ agent, ...defaults, ...turn }));
     stop.abort();
+    await agents.endIdle();
   },
 });

@@ -9,6 +9,8 @@ import { expect, test } from './fixture.ts';
 
 /** How each agent is run with none of the app's switches. The prompt is its input. */
 const BARE = {
+  gemini: ['--skip-trust'],
+  opencode: ['run'],
   claude: ['--print'],
   codex: ['exec', '--trust', '-'],
 };
@@ -81,6 +83,37 @@ const CASES = [
     atStart: ['override', 'parent', 'subagent', 'user'],
     later: [],
   },
+  {
+    agent: 'gemini',
+    name: 'GEMINI.md with its imports and nested files',
+    files: {
+      '../../.gemini/GEMINI.md': 'MARK-user',
+      '../GEMINI.md': 'MARK-parent',
+      'GEMINI.md': 'MARK-project @./docs/more.md',
+      'docs/more.md': 'MARK-import',
+      'AGENTS.md': 'MARK-agents',
+      'src/GEMINI.md': 'MARK-nested',
+      'elsewhere/GEMINI.md': 'MARK-elsewhere',
+    },
+    atStart: ['import', 'parent', 'project', 'user'],
+    later: ['nested'],
+  },
+  {
+    agent: 'opencode',
+    name: 'AGENTS.md from each folder of the repository, and nested ones',
+    files: {
+      '../../.config/opencode/AGENTS.md': 'MARK-user',
+      '../../AGENTS.md': 'MARK-above-repository',
+      '../AGENTS.md': 'MARK-parent',
+      'AGENTS.md': 'MARK-project @more.md',
+      'more.md': 'MARK-import',
+      'CLAUDE.md': 'MARK-claude',
+      'src/CLAUDE.md': 'MARK-nested',
+      'elsewhere/AGENTS.md': 'MARK-elsewhere',
+    },
+    atStart: ['parent', 'project', 'user'],
+    later: ['nested'],
+  },
 ];
 
 /** Each of `links` leads out of the folder, and `imports` names the same outside file. */
@@ -93,6 +126,8 @@ const WAYS_OUT = {
     imports: 'CLAUDE.local.md',
   },
   codex: { links: ['AGENTS.override.md', '../AGENTS.md', '.agents/skills/linked/SKILL.md'], imports: 'AGENTS.md' },
+  gemini: { links: ['src/GEMINI.md', 'docs/linked.md'], imports: 'GEMINI.md' },
+  opencode: { links: ['AGENTS.md', '../AGENTS.md', 'src/AGENTS.md'], imports: 'CLAUDE.md' },
 };
 
 function marksIn(request = '') {

@@ -34,6 +34,16 @@ const AGENTS = {
     }),
     lacks: [],
   },
+  gemini: {
+    skill: '.gemini/skills/tidy/SKILL.md',
+    useSkill: () => ({ tool: 'activate_skill', input: { name: 'tidy' } }),
+    lacks: ['host', 'outsideWrite', 'steer', 'cutOff'],
+  },
+  opencode: {
+    skill: '.opencode/skills/tidy/SKILL.md',
+    useSkill: () => ({ tool: 'skill', input: { name: 'tidy' } }),
+    lacks: ['host'],
+  },
 };
 
 const done = { status: 'done', answer: 'All done.' };

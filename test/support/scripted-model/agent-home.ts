@@ -29,6 +29,9 @@ stream_max_retries = 0
       model: { name: 'gemini-scripted' },
       privacy: { usageStatisticsEnabled: false },
     },
+    // As after its first start. Or it would try to install this each time, and a killed try holds up the next.
+    '.config/opencode/node_modules/.keep': '',
+    '.config/opencode/package-lock.json': { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } },
     '.config/opencode/opencode.json': {
       model: 'scripted/first',
       provider: {

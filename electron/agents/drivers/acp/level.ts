@@ -2,6 +2,7 @@ import { basename, isAbsolute, parse, resolve, sep } from 'node:path';
 import type { Denial, ToolCall } from '#shared/conversation/events.ts';
 import { isWithin, namesBelow, realPathOf } from '../../../storage/paths.ts';
 import { AGENT_SETTINGS } from '../../confinement/agent-settings.ts';
+import type { Confinement } from '../../confinement/confinement.ts';
 import { canRead } from '../../confinement/reach.ts';
 import { resolveInside } from '../../inside-folder.ts';
 import type { Grant, Permission } from '../../turn.ts';
@@ -42,7 +43,13 @@ async function destinationOf(path: string, folder: string): Promise<string | und
 function isReadable(path: string, { folder, extraPaths = [], alsoReadable = [], confinement }: Scope): boolean {
   const given = [folder, confinement.handedOver, confinement.temporary, ...extraPaths];
   const isIn = (place: string): boolean => isWithin(path, place);
-  return alsoReadable.some(isIn) || (given.some(isIn) && canRead(path, confinement));
+  if (alsoReadable.some(isIn)) return true;
+  return given.some(isIn) && canRead(path, confinement) && (isIn(folder) || !holdsHidden(path, confinement));
+}
+
+/** A search from there would go into the hidden place. */
+export function holdsHidden(path: string, { hidden }: Confinement): boolean {
+  return hidden.some((place) => isWithin(place, path));
 }
 
 function isProtected(path: string, { folder, confinement }: Scope): boolean {

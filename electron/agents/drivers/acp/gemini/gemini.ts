@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { canRead } from '../../../confinement/reach.ts';
 import { findInOrAbove, misreadsAsUrl, option } from '../../common.ts';
 import type { Driver, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';
 import { projectDirectories } from '../instruction-links.ts';
+import { holdsHidden } from '../level.ts';
 import { commandShortcoming, prepareShell } from '../shell.ts';
 import { geminiHabits } from './habits.ts';
 import { findLeak, safeInstructions } from './instructions.ts';
@@ -26,7 +28,9 @@ async function launch(request: LaunchRequest): Promise<Launch> {
   const instructions = isRestricted && !request.resume ? await safeInstructions(folder, names) : '';
   // `session/new` reads the settings again, and the folder's own with them once it is ten seconds since the start.
   const firstSession = request.resume ? undefined : randomUUID();
-  const included = [confinement.handedOver, ...extraPaths].filter((path) => !path.includes(','));
+  const included = [confinement.handedOver, ...extraPaths].filter(
+    (path) => !path.includes(',') && canRead(path, confinement) && !holdsHidden(path, confinement),
+  );
   return {
     args: [
       ...['--acp', '--skip-trust', '--approval-mode', 'default'],

@@ -5,6 +5,7 @@ import type { ToolCall } from '#shared/conversation/events.ts';
 import { toolInputSchema } from '../../common.ts';
 import type { AgentLink } from '../../driver.ts';
 import type { Controls, Habits } from '../connection.ts';
+import { verdictOfError } from '../endings.ts';
 import { type Action, findBlockedIn, permit, type Scope } from '../level.ts';
 import { expandCommand, listCommands, type SlashCommand, skillCommand, templateCommand } from '../slash-commands.ts';
 import type { FollowedCall } from '../tool-calls.ts';
@@ -68,6 +69,8 @@ export function openCodeHabits(link: AgentLink, scope: Scope): Habits {
   /** Known once the plugin has started. */
   let templates: SlashCommand[] | undefined;
   let isCutOff = false;
+  /** Of the provider's last error. */
+  let status: number | undefined;
 
   async function check(asked: z.infer<typeof checkSchema>, controls: Controls): Promise<Ruling> {
     const { tool: name, callID: id, args: input } = asked;
@@ -109,7 +112,8 @@ export function openCodeHabits(link: AgentLink, scope: Scope): Habits {
     },
     review(verdict) {
       allowed.clear();
-      return verdict.ok && isCutOff ? { ok: false, code: 'cutOff', error: '' } : verdict;
+      if (verdict.ok) return isCutOff ? { ok: false, code: 'cutOff', error: '' } : verdict;
+      return status && !verdict.code ? verdictOfError(`${verdict.error} (${status})`) : verdict;
     },
     extend(app, controls) {
       app.onRequest('_companion/check', checkSchema, ({ params }) => check(params, controls));
@@ -122,6 +126,10 @@ export function openCodeHabits(link: AgentLink, scope: Scope): Habits {
         const input = tokens.input + tokens.cache.read + tokens.cache.write;
         link.report.countTokens({ input, output: tokens.output + tokens.reasoning, cost });
         if (controls.isOwnSession(sessionID)) isCutOff = reason === 'length';
+        status = undefined;
+      });
+      app.onNotification('_companion/error', z.object({ status: z.number() }), ({ params }) => {
+        status = params.status;
       });
       app.onNotification('_companion/retry', retrySchema, ({ params: { message, next } }) => {
         if (next - Date.now() <= MAX_RETRY_WAIT_MS) return link.report.notice(`OpenCode will try again: ${message}`);

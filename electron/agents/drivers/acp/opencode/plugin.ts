@@ -36,6 +36,7 @@ interface BusEvent {
     tool?: { callID: string };
     part?: { type: string };
     status?: { type: string };
+    error?: { data?: { statusCode?: number } };
   };
 }
 
@@ -108,9 +109,10 @@ function plugin({ client }: Host, { withheld, secretFiles, definitions }: Plugin
     },
 
     async event({ event: { type, properties } }: { event: BusEvent }) {
-      const { id, sessionID, tool, part, status } = properties;
+      const { id, sessionID, tool, part, status, error } = properties;
       if (part?.type === 'step-finish') send({ method: '_companion/step', params: part });
       if (status?.type === 'retry') send({ method: '_companion/retry', params: status });
+      if (error?.data?.statusCode) send({ method: '_companion/error', params: { status: error.data.statusCode } });
       if (type !== 'permission.asked') return;
       const response = allowed.has(tool?.callID ?? '') ? 'once' : 'reject';
       await client.postSessionIdPermissionsPermissionId({
