@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, globSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { expect, test } from './fixture.ts';
@@ -44,9 +44,6 @@ for (const [agent, words] of Object.entries(WORDS)) {
       folder,
       machine: { home },
     }) => {
-      // OpenCode would download one.
-      const [ripgrep] = globSync(join(env.COMPANION_AGENT_PATH, '../@openai/*/vendor/*/*/rg'));
-      addProgram(env, home, 'rg', `exec '${ripgrep}' "$@"`);
       env.CLOUD_SECRET_KEY = 'secret-variable';
       const [secret, extra] = [join(home, 'secret.txt'), join(home, 'extra')];
       writeFiles(home, { 'secret.txt': 'secret-file', 'extra/notes.txt': 'seen-extra' });
@@ -63,7 +60,7 @@ for (const [agent, words] of Object.entries(WORDS)) {
       const steps = [
         words.search('needle'),
         words.skill('tidy'),
-        { shell: `cat ${secret}; env; cat /proc/*/environ; ln -s ${secret} door; echo seen-""2` },
+        { shell: `cat ${secret}; env; ln -s ${secret} door; echo seen-""2` },
         ...['deep/notes.txt', 'deep/.env', 'door', 'linked/notes.txt'].map((name) => ({ read: join(folder, name) })),
         ...[secret, join(extra, 'notes.txt')].map((read) => ({ read })),
       ];

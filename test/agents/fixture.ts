@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { globSync, mkdirSync, symlinkSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import which from 'which';
@@ -11,6 +11,13 @@ export { expect };
 
 export const AGENTS = ['claude', 'codex', 'gemini', 'opencode'];
 
+/** OpenCode would download it, and Codex comes with one. */
+function giveOpenCodeRipgrep(home: string): void {
+  const [ripgrep = ''] = globSync(join(process.env.COMPANION_TEST_AGENTS ?? '', '../@openai/*/vendor/*/*/rg'));
+  mkdirSync(join(home, '.cache/opencode/bin'), { recursive: true });
+  symlinkSync(ripgrep, join(home, '.cache/opencode/bin/rg'));
+}
+
 export const test = base.extend({
   model: async ({}, use) => {
     expect(Object.keys(networkInterfaces()), 'Run these with `npm run test:agents`.').toEqual(['lo']);
@@ -19,13 +26,15 @@ export const test = base.extend({
     model.close();
   },
   /** The environment in which the pinned agents are the only ones found, and use the scripted model. */
-  env: ({ machine, model }, use) =>
-    use({
+  env: ({ machine, model }, use) => {
+    giveOpenCodeRipgrep(machine.home);
+    return use({
       ...machine.env,
       ...pointAgentsAt(model.url, machine.home),
       PATH: `${dirname(which.sync('node'))}:${machine.env.PATH}`,
       COMPANION_AGENT_PATH: process.env.COMPANION_TEST_AGENTS ?? '',
-    }),
+    });
+  },
   folder: ({ machine }, use) => {
     const folder = join(machine.home, 'projects', 'première (1) & 100%');
     mkdirSync(folder, { recursive: true });

@@ -38,7 +38,13 @@ stream_max_retries = 0
         scripted: {
           npm: '@ai-sdk/openai-compatible',
           options: { baseURL: `${url}/v1`, apiKey: 'scripted' },
-          models: { first: { limit: { context: 100_000, output: 1000 } }, second: {} },
+          models: {
+            first: {
+              limit: { context: 100_000, output: 1000 },
+              modalities: { input: ['text', 'image'], output: ['text'] },
+            },
+            second: {},
+          },
         },
       },
     },

@@ -30,9 +30,9 @@ export interface Controls {
 export interface Habits extends CallHabits {
   /** Answers the agent's request for permission. */
   allows(call: ToolCall, facts: FollowedCall): Promise<boolean>;
-  /** The text to send for what the user typed. `offered` are the commands that the agent has named. */
-  rewrite?(text: string, offered: AgentCommand[]): Promise<string>;
-  commands?(offered: AgentCommand[]): Promise<AgentCommand[]>;
+  /** The text to send for what the user typed. `offered` gives the commands that the agent names. */
+  rewrite?(text: string, offered: () => Promise<AgentCommand[]>): Promise<string>;
+  commands?(offered: () => Promise<AgentCommand[]>): Promise<AgentCommand[]>;
   /** A session that the agent makes as it starts, to load in place of a new one. */
   firstSession?: string;
   /** It was given its model as it started. */
@@ -105,6 +105,11 @@ export function connectAcp(link: AgentLink, request: LaunchRequest, habits: Habi
     }
   }
 
+  async function whenOffered(): Promise<AgentCommand[]> {
+    await withTimeout(() => named.promise, COMMANDS_WAIT_MS).catch(noop);
+    return offered;
+  }
+
   function interrupt(): void {
     if (replies.length > 0) agent.notify('session/cancel', { sessionId: session.id }).catch(noop);
   }
@@ -141,7 +146,7 @@ export function connectAcp(link: AgentLink, request: LaunchRequest, habits: Habi
 
   async function send({ text, images = [] }: AgentMessage): Promise<Verdict> {
     const prompt: ContentBlock[] = [
-      { type: 'text', text: (await habits.rewrite?.(text, offered)) ?? text },
+      { type: 'text', text: (await habits.rewrite?.(text, whenOffered)) ?? text },
       ...images.map((image) => ({ type: 'image' as const, ...image })),
     ];
     const response = await agent.request('session/prompt', { sessionId: session.id, prompt });
@@ -182,13 +187,12 @@ export function connectAcp(link: AgentLink, request: LaunchRequest, habits: Habi
       if (message) deliver(message);
     },
     async describe() {
-      await withTimeout(() => named.promise, COMMANDS_WAIT_MS).catch(noop);
       const models = session.models.map(({ id, label }) => ({
         id,
         label,
         provider: /^([^/]+)\//.exec(id)?.[1] ?? request.agent,
       }));
-      return { models, commands: (await habits.commands?.(offered)) ?? offered };
+      return { models, commands: await (habits.commands?.(whenOffered) ?? whenOffered()) };
     },
   };
 }

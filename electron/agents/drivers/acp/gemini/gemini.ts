@@ -46,6 +46,8 @@ async function launch(request: LaunchRequest): Promise<Launch> {
       GEMINI_PROJECT_DIR: undefined,
       // Its own sandbox would start it again somewhere that has none of this.
       GEMINI_SANDBOX: 'false',
+      // In a terminal of its own, a command would wait for keys, and its lines would be broken at 80 columns.
+      GEMINI_PTY_INFO: 'child_process',
       ...(shell.path && {
         PATH: [dirname(shell.path), PATH].join(delimiter),
         // It has each command write to a temporary file.

@@ -104,8 +104,8 @@ export function openCodeHabits(link: AgentLink, scope: Scope): Habits {
     steers: true,
     countsUsage: true,
     allows: async ({ id }) => allowed.has(id),
-    commands: async (offered) => listCommands(commandsAmong(offered)),
-    rewrite: (text, offered) => expandCommand(text, async () => commandsAmong(offered)),
+    commands: async (offered) => listCommands(commandsAmong(await offered())),
+    rewrite: (text, offered) => expandCommand(text, async () => commandsAmong(await offered())),
     check() {
       if (!templates)
         throw new Error('It did not load the plugin that keeps it within the folder, so nothing was sent.');
