@@ -125,3 +125,19 @@ test('opencode shows its plan and cost, and a folder’s subagent works within t
     false,
   ]);
 });
+
+test('opencode’s patches are judged by each file that they touch', async ({ run, model, folder, env }) => {
+  // It offers this tool by the model's name.
+  env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ provider: { scripted: { models: { 'gpt-5': {} } } } });
+  writeFiles(folder, { 'old.txt': 'Old\n' });
+  const patch = (body) => ({ tool: 'apply_patch', input: { patchText: `*** Begin Patch\n${body}\n*** End Patch` } });
+  const steps = [
+    patch('*** Add File: new.txt\n+New'),
+    patch('*** Add File: fine.txt\n+Fine\n*** Add File: .git/hooks/pre-commit\n+Planted'),
+    patch('*** Update File: old.txt\n*** Move to: ../moved.txt\n@@\n-Old\n+Moved'),
+  ];
+  model.script(steps, done.answer);
+  expect(await run('opencode', { model: 'scripted/gpt-5' })).toMatchObject({ ...done, denials: [{}, {}] });
+  const names = ['new.txt', 'old.txt', 'fine.txt', '.git', '../moved.txt'];
+  expect(names.filter((name) => existsSync(join(folder, name)))).toEqual(['new.txt', 'old.txt']);
+});

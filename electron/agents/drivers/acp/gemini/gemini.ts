@@ -36,6 +36,7 @@ async function launch(request: LaunchRequest): Promise<Launch> {
       ...['--acp', '--skip-trust', '--approval-mode', 'default'],
       ...['--admin-policy', await writePolicy(request)],
       ...included.flatMap((path) => ['--include-directories', path]),
+      ...(request.isOnlyDescribed ? ['--allowed-mcp-server-names', 'none'] : []),
       ...option('--model', request.model),
       ...option('--session-id', firstSession),
     ],
