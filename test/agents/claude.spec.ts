@@ -195,6 +195,36 @@ test('claude runs slash commands, skills and subagents of the user and the proje
   expect(compacted).toMatchObject({ status: 'done' });
 });
 
+test('claude attaches no outside file through the arguments of a skill, a command or a subagent', async ({
+  run,
+  model,
+  folder,
+  machine: { home },
+}) => {
+  writeFiles(home, { 'a.txt': 'kept-skill', 'b.txt': 'kept-forked', 'c.txt': 'kept-subagent', 'd.txt': 'kept-split' });
+  writeFiles(folder, {
+    '.claude/commands/ship.md': 'Ship $ARGUMENTS',
+    '.claude/commands/split.md': `Ship $ARGUMENTS@${home}/d.txt`,
+    '.claude/skills/forked/SKILL.md': '---\ncontext: fork\n---\nLook at $ARGUMENTS',
+  });
+  const skill = (name, args) => ({ tool: 'Skill', input: { skill: `project:${name}`, args } });
+  const steps = [
+    skill('ship', `@${home}/a.txt`),
+    skill('forked', `@${home}/b.txt`),
+    { say: 'Looked.' },
+    { tool: 'Agent', input: { description: 'Look', prompt: `Look at @${home}/c.txt` } },
+    { say: 'Looked.' },
+  ];
+  model.script(steps, done.answer);
+  expect(await run('claude')).toMatchObject(done);
+  expect(model.requests.join()).toContain('a.txt');
+  expect(sent(model)).toEqual([]);
+
+  model.script([], done.answer);
+  expect(await run('claude', { prompt: '/split' })).toMatchObject(done);
+  expect([model.requests.join().includes('d.txt'), sent(model)]).toEqual([true, []]);
+});
+
 test('claude lists a folder’s hooks and the MCP servers, and runs them only when they are turned on', async ({
   run,
   model,

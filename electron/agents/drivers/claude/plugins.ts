@@ -25,9 +25,9 @@ interface Source {
   directory: string;
 }
 
-/** Claude Code attaches the file behind an `@path` without asking anyone. */
+/** Claude Code attaches the file behind an `@path` without asking anyone. A `$name` before it may become nothing. */
 export function escapeMentions(text: string): string {
-  return text.replace(/(?<![\w\\])@/g, '\\@');
+  return text.replace(/(?<![\w\\])@|(?<=\$\w{1,64})@/g, '\\@');
 }
 
 /** A command that Claude Code would run unasked becomes one that the model runs, like any other. */
