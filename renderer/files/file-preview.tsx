@@ -1,10 +1,11 @@
+import { memoize } from 'es-toolkit';
 import mime from 'mime/lite';
 import { type ReactNode, useEffect, useState } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { formatBytes } from '#renderer/ui/format.ts';
 import { Muted } from '#renderer/ui/layout.tsx';
 import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { Loading } from '#renderer/ui/states.tsx';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import styles from './files.module.css';
 
 export const MAX_PREVIEW_BYTES = 50 * 2 ** 20;
@@ -33,17 +34,20 @@ function ImagePreview({ name, type, bytes }: PreviewProps): ReactNode {
   return <img className={styles.image} src={url} alt={name} onError={() => setBrokenUrl(url)} />;
 }
 
+/** Tells blobs apart in a key, and keeps none of them alive. */
+const idOf = memoize((_bytes: Blob) => crypto.randomUUID(), { cache: new WeakMap() as Map<Blob, never> });
+
 /** Any file that holds no NUL is shown as text: source code and logs have more endings than any list. */
 function TextPreview({ name, bytes }: PreviewProps): ReactNode {
   // Unlike `text()`, a FileReader follows a UTF-16 byte order mark.
-  const { value: text } = useLoaded(
+  const { value: text } = useRead(
+    ['file-text', idOf(bytes)],
     () =>
       new Promise<string>((resolve) => {
         const reader = new FileReader();
         reader.onloadend = () => resolve(String(reader.result ?? ''));
         reader.readAsText(bytes.slice(0, SHOWN_TEXT_BYTES));
       }),
-    [bytes],
   );
   if (text === undefined) return <Loading />;
   if (text === '') return <Muted>This file is empty.</Muted>;

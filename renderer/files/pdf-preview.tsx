@@ -2,10 +2,10 @@ import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { GlobalWorkerOptions, getDocument, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import workerUrl from 'pdfjs-dist/legacy/build/pdf.worker.min.mjs?url';
 import { type ReactNode, useEffect, useState } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Muted, Row, Stack } from '#renderer/ui/layout.tsx';
 import { Loading, Notice } from '#renderer/ui/states.tsx';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { messageOf } from '#shared/result.ts';
 import styles from './files.module.css';
 
@@ -51,7 +51,7 @@ async function drawPage(pdf: PDFDocumentProxy, number: number): Promise<HTMLCanv
 
 function Pages({ pdf }: { pdf: PDFDocumentProxy }): ReactNode {
   const [number, setNumber] = useState(1);
-  const { value: canvas, error } = useLoaded(() => drawPage(pdf, number), [pdf, number]);
+  const { value: canvas, error } = useRead(['pdf-page', pdf.loadingTask.docId, number], () => drawPage(pdf, number));
   return (
     <Stack>
       {pdf.numPages > 1 && (

@@ -1,5 +1,6 @@
 import { Download, Pin, PinOff } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { Button, RetryButton } from '#renderer/ui/button.tsx';
 import { formatBytes } from '#renderer/ui/format.ts';
@@ -7,7 +8,6 @@ import { Grow, Muted, Row, Stack } from '#renderer/ui/layout.tsx';
 import { Badge, Loading, Notice } from '#renderer/ui/states.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { relayTransport } from '#shared/http/relay.ts';
 import { call } from '#shared/ipc/client.ts';
 import { bytesPath, type FileSource, filesRelayId } from '#shared/outbox/files.ts';
@@ -36,8 +36,12 @@ async function loadPreview(workspaceId: string, { file, size = 0 }: StoredFilePr
 export function StoredFile(props: StoredFileProps): ReactNode {
   const { file, name, type } = props;
   const { id: workspaceId } = useWorkspace();
-  const [tries, setTries] = useState(0);
-  const { value: preview, error } = useLoaded(() => loadPreview(workspaceId, props), [file.id, file.version, tries]);
+  const {
+    value: preview,
+    error,
+    isCurrent,
+    retry,
+  } = useRead(['file-preview', file.id, file.version], () => loadPreview(workspaceId, props));
   const pin = useAction((isPinned: boolean) => call('files.pin', { workspaceId, file, isPinned }));
   const save = useAction(async () => {
     const saved = await call('files.save', { workspaceId, file, name });
@@ -45,9 +49,8 @@ export function StoredFile(props: StoredFileProps): ReactNode {
     return saved;
   });
   const failed = pin.failed ?? save.failed;
-  const { value: local } = useLoaded(
-    () => call('files.cached', { workspaceId, id: file.id }),
-    [file.id, file.version, preview, pin.busy, save.busy],
+  const { value: local } = useRead(['file-cached', file.id, file.version, isCurrent, pin.busy, save.busy], () =>
+    call('files.cached', { workspaceId, id: file.id }),
   );
   const size = local?.size ?? props.size;
 
@@ -79,7 +82,7 @@ export function StoredFile(props: StoredFileProps): ReactNode {
       <TransferBar id={file.id} name={name} />
       {failed && <Notice tone="danger">{failed.error}</Notice>}
       {error && (
-        <Notice tone="warning" action={<RetryButton onClick={() => setTries(tries + 1)} />}>
+        <Notice tone="warning" action={<RetryButton onClick={retry} />}>
           {error}
         </Notice>
       )}

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { useLocation } from 'wouter';
 import { navigate } from '#renderer/app/navigation.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { useReplica } from '#renderer/atoms/use-replica.ts';
 import { ErrandForm } from '#renderer/errands/errand-form.tsx';
@@ -8,7 +9,6 @@ import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Field, Select } from '#renderer/ui/fields.tsx';
 import { Muted } from '#renderer/ui/layout.tsx';
 import { Loading, Notice } from '#renderer/ui/states.tsx';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { runRoute } from '#shared/ipc/errands.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
 import { type Atom, canWrite } from '#shared/worklyn/atom.ts';
@@ -74,7 +74,9 @@ function BriefForm({ atom, brief }: { atom: Atom; brief: Brief }): ReactNode {
 function FromAtom({ atom }: { atom: Atom }): ReactNode {
   const replica = useReplica();
   const { userId } = useWorkspace();
-  const { value: brief, error } = useLoaded(async () => composeBrief(await readMaterial(replica, atom.id, userId)), []);
+  const { value: brief, error } = useRead(['brief', atom.id], async () =>
+    composeBrief(await readMaterial(replica, atom.id, userId)),
+  );
   if (error) return <Notice tone="danger">{error}</Notice>;
   return brief ? <BriefForm atom={atom} brief={brief} /> : <Loading />;
 }

@@ -1,6 +1,7 @@
 import { CheckCheck, Inbox, Paperclip } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useParams } from 'wouter';
+import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { Button, RetryButton } from '#renderer/ui/button.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
@@ -8,7 +9,6 @@ import { ListRow } from '#renderer/ui/list-row.tsx';
 import { EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { call } from '#shared/ipc/client.ts';
 import { type Mail, summarize } from '#shared/outbox/inbox.ts';
@@ -48,18 +48,16 @@ export default function InboxScreen(): ReactNode {
   const { id: openId } = useParams();
   const { revision, unreadCount } = useInbox();
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const [tries, setTries] = useState(0);
-  const { value: page, error } = useLoaded(
-    () => call('inbox.read', { workspaceId, limit, throughId: openId }),
-    [limit, openId, revision],
+  const { value: page, error } = useRead(['inbox', limit, openId, revision], () =>
+    call('inbox.read', { workspaceId, limit, throughId: openId }),
   );
-  const { value: refreshed } = useLoaded(async () => {
+  const { value: refreshed, retry } = useRead(['new-mail'], async () => {
     const [mail] = await Promise.all([
       call('inbox.refresh', { workspaceId }),
       call('inbox.refreshAssistant', { workspaceId }),
     ]);
     return mail;
-  }, [tries]);
+  });
   const older = useAction(() => {
     setLimit(limit + PAGE_SIZE);
     return call('inbox.loadOlder', { workspaceId });
@@ -85,7 +83,7 @@ export default function InboxScreen(): ReactNode {
       {assistant !== undefined && <AssistantBar assistant={assistant} />}
       {fault && (
         <div className={styles.strip}>
-          <Notice tone="warning" action={<RetryButton onClick={() => setTries(tries + 1)} />}>
+          <Notice tone="warning" action={<RetryButton onClick={retry} />}>
             Only the mail on this computer is shown. {fault}
           </Notice>
         </div>

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Grow, Muted, Row, Stack } from '#renderer/ui/layout.tsx';
 import { Markdown } from '#renderer/ui/markdown/markdown.tsx';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { relayUrl } from '#shared/http/relay.ts';
 import { call } from '#shared/ipc/client.ts';
 import { bytesPath, filesRelayId } from '#shared/outbox/files.ts';
@@ -15,7 +15,7 @@ function HtmlBody({ mail, linkUrl }: { mail: Mail; linkUrl: string }): ReactNode
   const { id: workspaceId } = useWorkspace();
   const [wantsText, setWantsText] = useState(false);
   const file = { id: `mail:${mail.id}`, version: '', linkUrl };
-  const { value: opened } = useLoaded(() => call('files.open', { workspaceId, file }), [linkUrl]);
+  const { value: opened } = useRead(['mail-page', mail.id, linkUrl], () => call('files.open', { workspaceId, file }));
   const isDrawn = opened?.ok && !wantsText;
   return (
     <Stack>

@@ -1,7 +1,7 @@
 import { Bot } from 'lucide-react';
-import { useEffect, useState } from 'react';
 import { useMain } from '#renderer/app/main-state.ts';
 import { navigate } from '#renderer/app/navigation.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import type { Finding } from '#renderer/atoms/search/finder.tsx';
 
 async function findTranscripts(text: string, limit: number): Promise<Finding[]> {
@@ -18,14 +18,9 @@ async function findTranscripts(text: string, limit: number): Promise<Finding[]> 
 
 /** The Irene sessions that mention `text`. */
 export function useTranscripts(text: string, limit: number): { findings: Finding[]; isCurrent: boolean } {
-  const [found, setFound] = useState({ text: '', findings: [] as Finding[] });
   const isWanted = useMain('ireneAgents').all.length > 0 && text.trim() !== '';
-  useEffect(() => {
-    let isLatest = true;
-    if (isWanted) void findTranscripts(text, limit).then((findings) => isLatest && setFound({ text, findings }));
-    return () => {
-      isLatest = false;
-    };
-  }, [text, limit, isWanted]);
-  return isWanted ? { findings: found.findings, isCurrent: found.text === text } : { findings: [], isCurrent: true };
+  const { value = [], isCurrent } = useRead(['transcripts', isWanted && text, limit], async () =>
+    isWanted ? findTranscripts(text, limit) : [],
+  );
+  return isWanted ? { findings: value, isCurrent } : { findings: [], isCurrent: true };
 }

@@ -1,17 +1,12 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { Checkbox } from '#renderer/ui/fields.tsx';
 import { call } from '#shared/ipc/client.ts';
 
-/** `undefined` until the main process has answered. */
-function useHasKeyring(): boolean | undefined {
-  const [hasKeyring, setHasKeyring] = useState<boolean>();
-  useEffect(() => void call('workspaces.hasKeyring').then(setHasKeyring), []);
-  return hasKeyring;
-}
-
 /** Shown only on a computer with no keyring. */
 export function PrivateFileChoice(props: { checked: boolean; onChange(checked: boolean): void }): ReactNode {
-  if (useHasKeyring() !== false) return null;
+  const { value: hasKeyring } = useRead(['has-keyring'], () => call('workspaces.hasKeyring'));
+  if (hasKeyring !== false) return null;
   return (
     <Checkbox
       label="Remember it in a private file"

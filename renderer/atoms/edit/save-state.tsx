@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ShownAtom } from '#renderer/replica/api.ts';
 import { Button, LinkButton } from '#renderer/ui/button.tsx';
 import { route } from '#shared/http/transport.ts';
-import { useStuck } from '../outbox/use-stuck.ts';
+import { useStuck } from '../outbox/use-outbox.ts';
 import { useReplicaStatus } from '../use-replica.ts';
 import styles from './edit.module.css';
 import { useWrites } from './save.ts';

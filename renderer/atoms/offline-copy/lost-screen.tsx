@@ -1,6 +1,7 @@
 import { CloudCheck, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
+import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { confirm } from '#renderer/ui/confirm.tsx';
@@ -10,7 +11,6 @@ import { Card, Grow, Muted, Page, Row, Section, Stack } from '#renderer/ui/layou
 import { EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import { isChangedSince, type KeptItem } from '#shared/ipc/lost.ts';
 import { atomRoute } from '../model/route.ts';
@@ -56,7 +56,7 @@ export default function LostScreen(): ReactNode {
   const { id: workspaceId } = useWorkspace();
   const count = useLostCount();
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const { value: items, error } = useLoaded(() => call('lost.list', { workspaceId, limit }), [count, limit]);
+  const { value: items, error } = useRead(['lost', count, limit], () => call('lost.list', { workspaceId, limit }));
   const send = useAction((keys?: number[]) => call('lost.sendAgain', { workspaceId, keys }));
   const discard = useAction(async (keys?: number[]) => {
     const title = `Discard ${plural(keys?.length ?? count, 'item')}?`;

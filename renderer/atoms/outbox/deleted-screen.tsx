@@ -1,5 +1,6 @@
 import { ArchiveRestore, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { readAgain, useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { openReplica } from '#renderer/replica/open.ts';
 import { Button } from '#renderer/ui/button.tsx';
@@ -7,13 +8,10 @@ import { Card, Grow, Muted, Page, Row, Stack } from '#renderer/ui/layout.tsx';
 import { Badge, EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import { DELETED_KEPT_DAYS, type DeletedItem } from '#shared/outbox/deleted.ts';
 import { inWords, titleOf } from '../model/title.ts';
 import styles from './outbox.module.css';
-import { useReplicaRevision } from './use-atom-names.ts';
-import { useOutboxRevision } from './use-outbox.ts';
 
 const PAGE_SIZE = 100;
 
@@ -53,10 +51,8 @@ function DeletedRow({ item }: { item: DeletedItem }): ReactNode {
 export default function DeletedScreen(): ReactNode {
   const { id: workspaceId } = useWorkspace();
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const { value, error } = useLoaded(
-    () => readDeleted(workspaceId, limit),
-    [limit, useReplicaRevision(), useOutboxRevision()],
-  );
+  const { value, error } = useRead(['outbox', 'deleted', limit], () => readDeleted(workspaceId, limit));
+  useEffect(() => openReplica(workspaceId).onChange(() => void readAgain(['outbox', 'deleted'])), [workspaceId]);
   const rule = `An item stays here for ${DELETED_KEPT_DAYS} days. Restoring it brings back everything that was under it.`;
 
   return (

@@ -5,7 +5,7 @@ import { navigate } from '#renderer/app/navigation.ts';
 import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
-import { useOutboxCount } from './use-outbox.ts';
+import { OutboxWatch, useOutboxCount } from './use-outbox.ts';
 
 function UnsentLink(): ReactNode {
   const [unsent = 0, refused = 0, conflicts = 0] = [
@@ -32,6 +32,7 @@ export const feature: Feature = {
       </>
     ),
   },
+  Background: OutboxWatch,
   Settings: onDemand(() => import('./copy-section.tsx')),
   commands: [
     {

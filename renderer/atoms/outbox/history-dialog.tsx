@@ -1,5 +1,6 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { openReplica } from '#renderer/replica/open.ts';
 import { Button } from '#renderer/ui/button.tsx';
@@ -9,7 +10,6 @@ import { formatDate } from '#renderer/ui/format.ts';
 import { Grow, Muted, Row, Stack } from '#renderer/ui/layout.tsx';
 import { Badge, EmptyState, Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { TextVersion } from '#shared/outbox/edit.ts';
 import { type Atom, canWrite } from '#shared/worklyn/atom.ts';
@@ -19,9 +19,8 @@ const ORIGINS = { typed: 'Typed here', replaced: 'Before your edit', conflict: '
 
 export default function HistoryDialog({ atom, onClose }: { atom: Atom; onClose(): void }): ReactNode {
   const { id: workspaceId } = useWorkspace();
-  const { value: versions, error } = useLoaded(
-    () => call('outbox.history', { workspaceId, atomId: atom.id }),
-    [atom.id],
+  const { value: versions, error } = useRead(['text-history', atom.id], () =>
+    call('outbox.history', { workspaceId, atomId: atom.id }),
   );
   const restore = useAction(async ({ field, text }: TextVersion) => {
     const patch = { id: atom.id, type: atom.type, set: { [field]: text } };

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { Section } from '#renderer/ui/layout.tsx';
 import { onDemand } from '#renderer/ui/on-demand.tsx';
-import { useStuck } from './use-stuck.ts';
+import { useStuck } from './use-outbox.ts';
 
 const UnsentList = onDemand(() => import('./unsent-list.tsx'));
 const MOST_SHOWN = 3;

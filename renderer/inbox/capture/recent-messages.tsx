@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
 import { atomRoute } from '#renderer/atoms/model/route.ts';
-import { useOutboxRevision } from '#renderer/atoms/outbox/use-outbox.ts';
 import { Card, Muted, Row, Section, Stack } from '#renderer/ui/layout.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { SentMessage } from '#shared/outbox/message.ts';
 import styles from './capture.module.css';
@@ -27,7 +26,7 @@ function Results({ results }: Required<Pick<SentMessage, 'results'>>): ReactNode
 
 export function RecentMessages(): ReactNode {
   const { id: workspaceId } = useWorkspace();
-  const { value } = useLoaded(() => call('outbox.messages', { workspaceId }), [useOutboxRevision()]);
+  const { value } = useRead(['outbox', 'messages'], () => call('outbox.messages', { workspaceId }));
   if (!value || value.unsent.length + value.sent.length === 0) return null;
   return (
     <Section title="Recent">

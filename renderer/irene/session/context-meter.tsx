@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import type { SessionRef } from '#shared/irene/session-ref.ts';
 import { clientFor } from '../data/client.ts';
 import styles from './session.module.css';
@@ -12,7 +12,9 @@ export function ContextMeter({
   session: SessionRef;
   version: string;
 }): ReactNode {
-  const { value: context } = useLoaded(() => clientFor(agentId).context(sessionId), [version]);
+  const { value: context } = useRead(['irene-context', agentId, sessionId, version], () =>
+    clientFor(agentId).context(sessionId),
+  );
   const { used, limit } = context?.ok ? context.value : {};
   if (used === undefined) return null;
   if (!limit) return <span className={styles.meter}>{used.toLocaleString()} tokens</span>;

@@ -1,12 +1,12 @@
 import { ArrowLeft, Download, File as FileIcon, FolderOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Grow, Muted, Row } from '#renderer/ui/layout.tsx';
 import { EmptyState, Loading, Notice } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import { call } from '#shared/ipc/client.ts';
 import type { SessionRef } from '#shared/irene/session-ref.ts';
 import { clientFor } from '../data/client.ts';
@@ -24,7 +24,9 @@ export function FilesDialog({
   version: string;
   onClose(): void;
 }): ReactNode {
-  const { value: files } = useLoaded(() => clientFor(session.agentId).files(session.sessionId), [version]);
+  const { value: files } = useRead(['irene-files', session, version], () =>
+    clientFor(session.agentId).files(session.sessionId),
+  );
   const [shown, setShown] = useState<string>();
   const [lastShown, setLastShown] = useState<string>();
   const save = useAction((path: string) => call('irene.saveFile', { ...session, path }));

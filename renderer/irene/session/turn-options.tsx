@@ -1,13 +1,13 @@
 import { xor } from 'es-toolkit';
 import { ShieldAlert, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Checkbox } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Actions, Muted, Stack } from '#renderer/ui/layout.tsx';
 import { Loading, Notice } from '#renderer/ui/states.tsx';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import type { IreneMessage } from '#shared/ipc/irene.ts';
 import { clientFor } from '../data/client.ts';
 import styles from './session.module.css';
@@ -52,7 +52,7 @@ export function TurnOptionsButton(props: OptionsProps): ReactNode {
 }
 
 function Choices({ agentId, options, onChange }: OptionsProps): ReactNode {
-  const { value: tools } = useLoaded(() => clientFor(agentId).tools(), [agentId]);
+  const { value: tools } = useRead(['irene-tools', agentId], () => clientFor(agentId).tools());
   if (!tools) return <Loading />;
   if (!tools.ok) return <Notice tone="danger">{tools.error}</Notice>;
   const gated = tools.value.filter((tool) => tool.gated);

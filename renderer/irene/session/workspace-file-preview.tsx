@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { useRead } from '#renderer/app/use-read.ts';
 import { FilePreview, MAX_PREVIEW_BYTES } from '#renderer/files/file-preview.tsx';
 import { Loading, Notice } from '#renderer/ui/states.tsx';
-import { useLoaded } from '#renderer/ui/use-loaded.ts';
 import type { SessionRef } from '#shared/irene/session-ref.ts';
 import { clientFor } from '../data/client.ts';
 
@@ -20,7 +20,7 @@ async function readBytes({ agentId, sessionId }: SessionRef, path: string): Prom
 }
 
 export function WorkspaceFilePreview({ session, path }: { session: SessionRef; path: string }): ReactNode {
-  const { value: bytes, error } = useLoaded(() => readBytes(session, path), [path]);
+  const { value: bytes, error } = useRead(['irene-file', session, path], () => readBytes(session, path));
   if (error) return <Notice tone="danger">{error}</Notice>;
   return bytes ? <FilePreview name={path} bytes={bytes} /> : <Loading />;
 }
