@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
-import { type BirpcReturn, createBirpc } from 'birpc';
 import { noop, pick } from 'es-toolkit';
 import type { ConversationEvent } from '#shared/conversation/events.ts';
 import { messageOf } from '#shared/result.ts';
@@ -16,6 +15,7 @@ import {
   type TurnOutcome,
 } from '../agents/turn.ts';
 import type { UtilityProcess } from '../services.ts';
+import { openChannel, type Port } from './channel.ts';
 import type { AgentService } from './irene/agent-service.ts';
 
 // Carries an `AgentService` from the main process, where agents run, to the local servers' process.
@@ -33,27 +33,10 @@ interface ServerSide {
   ask(id: string, request: JournalledRequest): Promise<Permission>;
 }
 
-interface Port {
-  postMessage(message: unknown): void;
-  on(event: 'message', listener: (message: unknown) => void): unknown;
-}
-
-/** The port carries other messages too. */
-function connect<Remote extends object, Local extends object>(
-  port: Port,
-  functions: Local,
-): BirpcReturn<Remote, Local> {
-  return createBirpc<Remote, Local>(functions, {
-    timeout: -1,
-    post: (agents) => port.postMessage({ agents }),
-    on: (listener) => port.on('message', (message) => Object(message).agents && listener(Object(message).agents)),
-  });
-}
-
 /** In the main process. The turns that a server asked for end with its process. */
 export function serveAgentsTo(utility: UtilityProcess, agents: AgentService): UtilityProcess {
   const turns = new Map<string, { stop: AbortController; steer?: Steer }>();
-  const server = connect<ServerSide, HostSide>(utility, {
+  const server = openChannel<ServerSide, HostSide>(utility, 'agents', {
     chooseAgent: agents.chooseAgent,
     stop: (id) => turns.get(id)?.stop.abort(),
     steer: async (id, message) => (await turns.get(id)?.steer?.(message)) ?? false,
@@ -94,7 +77,7 @@ export function remoteAgents(port: Port): AgentService {
     }
   }
 
-  const host = connect<HostSide, ServerSide>(port, {
+  const host = openChannel<HostSide, ServerSide>(port, 'agents', {
     onEvent: (id, event) => tell(id, (turn) => turn.onEvent(event)),
     onSession: (id, session) => tell(id, (turn) => turn.onSession?.(session)),
     async ask(id, request) {

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { failure, messageOf, success } from '#shared/result.ts';
 import { isDamage, markSuspect } from '../storage/integrity.ts';
 import { damageEvents } from '../storage/set-aside.ts';
 import { checkStores } from '../storage/stores.ts';
@@ -8,8 +7,8 @@ import { backUp, listBackups, placesIn, rotate } from './backups/back-up.ts';
 import { WORKLYN_DATABASE } from './backups/layout.ts';
 import { prepare } from './backups/recover.ts';
 import { restore } from './backups/restore.ts';
+import { type Commands, openChannel, type Port, type Reports } from './channel.ts';
 import type { Listener } from './http/listen.ts';
-import type { Commands, Notice, Request } from './messages.ts';
 import { addSample, hasSample, removeSample } from './worklyn/sample/sample.ts';
 import { serveWorklyn, type WorklynServer } from './worklyn/server.ts';
 
@@ -17,27 +16,26 @@ import { serveWorklyn, type WorklynServer } from './worklyn/server.ts';
 const { parentPort } = process as unknown as {
   parentPort: {
     postMessage(message: unknown): void;
-    on(event: 'message', listener: (event: { data: Request }) => void): void;
+    on(event: 'message', listener: (event: { data: unknown }) => void): void;
   };
 };
 
-const agents = remoteAgents({
+const port: Port = {
   postMessage: (message) => parentPort.postMessage(message),
   on: (event, listener) => parentPort.on(event, ({ data }) => listener(data)),
-});
+};
+const agents = remoteAgents(port);
 let running: { worklyn: WorklynServer; userId: string } | undefined;
 let irene: Listener | undefined;
 
 function onFault(folder: string, thrown: unknown): void {
   const { errstr, code, name } = Object(thrown);
-  parentPort.postMessage({ type: 'fault', kind: String(errstr ?? code ?? name) } satisfies Notice);
+  void main.onFault.asEvent(String(errstr ?? code ?? name));
   if (!isDamage(thrown)) return;
   // The main process starts another server, which recovers the database first.
   markSuspect(join(folder, WORKLYN_DATABASE));
   process.exit(1);
 }
-
-damageEvents.on('setAside', () => parentPort.postMessage({ type: 'setAside' } satisfies Notice));
 
 const commands: Commands = {
   prepare: ({ profile, isCreated }) => prepare(placesIn(profile), isCreated),
@@ -73,9 +71,5 @@ const commands: Commands = {
   },
 };
 
-parentPort.on('message', async ({ data: { id, command, input } }) => {
-  if (!command) return;
-  const answered: Promise<unknown> = commands[command](input as never);
-  const result = await answered.then(success, (thrown) => failure('failed', messageOf(thrown)));
-  parentPort.postMessage({ type: 'answer', id, result } satisfies Notice);
-});
+const main = openChannel<Reports, Commands>(port, 'commands', commands);
+damageEvents.on('setAside', () => void main.onSetAside.asEvent());

@@ -14,7 +14,7 @@ import { isSuspect } from '../storage/integrity.ts';
 import { openJsonFile } from '../storage/json-file.ts';
 import type { StoreCheck } from '../storage/stores.ts';
 import { DATABASES, LOCAL_FOLDER } from './backups/layout.ts';
-import { type Child, connectChild } from './child.ts';
+import { type Child, connectChild } from './channel.ts';
 import { newToken } from './http/guard.ts';
 
 const DEFAULT_PORT = 8735;
@@ -115,7 +115,7 @@ export function createLocalHost({
     const current = child;
     if (!current) return;
     // Every commit is already on disk, so a server that does not answer can be ended safely.
-    await withTimeout(() => current.ask('close'), CLOSE_WAIT_MS).catch(() => log.warn('local.close-unanswered'));
+    await withTimeout(() => current.commands.close(), CLOSE_WAIT_MS).catch(() => log.warn('local.close-unanswered'));
     current.kill();
   }
 
@@ -145,12 +145,12 @@ export function createLocalHost({
     const { current, wasRecovered, url, port, hasSample } = await exclusively(async () => {
       const current = connectChild(forkLocalServer(), log);
       child = current;
-      const prepared = await current.ask('prepare', { profile, isCreated: identity.getState().isCreated });
-      return { current, ...prepared, ...(await current.ask('start', { folder, userId, token, preferredPort })) };
+      const prepared = await current.commands.prepare({ profile, isCreated: identity.getState().isCreated });
+      return { current, ...prepared, ...(await current.commands.start({ folder, userId, token, preferredPort })) };
     });
     const isNew = !identity.getState().isCreated;
     const addsSample = isNew && sample && !wasRecovered;
-    if (addsSample) await current.ask('setSample', true);
+    if (addsSample) await current.commands.setSample(true);
     if (isNew) identity.update({ isCreated: true });
     preferredPort = port;
     const address = { url, token, appId: APP_ID, tokenFile };
@@ -172,7 +172,7 @@ export function createLocalHost({
   async function openIrene(): Promise<{ url: string; token: string }> {
     const { token } = await open();
     if (!child) throw new Error('The local workspace is not open.');
-    ireneStarted ??= child.ask('startIrene', {
+    ireneStarted ??= child.commands.startIrene({
       folder: join(folder, 'irene'),
       token,
       preferredPort: irenePort,
@@ -217,29 +217,29 @@ export function createLocalHost({
     openIrene,
     async setSample(isWanted) {
       await open();
-      await child?.ask('setSample', isWanted);
+      await child?.commands.setSample(isWanted);
       store.setState({ hasSample: isWanted });
     },
     async listBackups() {
       await open();
-      return (child as Child).ask('listBackups', profile);
+      return (child as Child).commands.listBackups(profile);
     },
     async backUp(reason) {
       await open();
-      await chore((helper) => helper.ask('backUp', { profile, reason }));
+      await chore((helper) => helper.commands.backUp({ profile, reason }));
     },
     async restore(id) {
       await open();
       await chore(async (helper) => {
         isRestoring = true;
         await interruptServer();
-        await helper.ask('restore', { profile, id }).finally(() => {
+        await helper.commands.restore({ profile, id }).finally(() => {
           isRestoring = false;
         });
       });
       await open();
     },
-    checkStores: () => chore((helper) => helper.ask('checkStores', profile)),
+    checkStores: () => chore((helper) => helper.commands.checkStores(profile)),
     async close() {
       closing.abort();
       // A restore is left to finish, since the servers are stopped and it must not end half done.
