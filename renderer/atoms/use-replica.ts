@@ -15,8 +15,8 @@ import type {
 import { openReplica } from '#renderer/replica/open.ts';
 import { type WatchedReads, watchReads } from '#renderer/replica/watch-reads.ts';
 import type { ReplicaStatus } from '#shared/ipc/replica.ts';
-import { foreseeAtom, foreseeList } from './edit/foresee.ts';
 import { editListeners } from './edit/save.ts';
+import { predictAtom, predictList } from './model/predict.ts';
 
 export function useReplica(): Replica {
   return openReplica(useWorkspace().id);
@@ -44,7 +44,7 @@ interface Asking {
  * Gives `undefined` until the first answer, and after that the latest, which may be for an earlier key.
  * `predict` gives what an edit will make of an answer, or that same answer if the edit leaves it alone.
  */
-export function useAnswer<Answer>(
+export function useReplicaQuery<Answer>(
   key: string,
   ask: (replica: ReplicaReader) => Promise<Answer>,
   predict?: (shown: Answer, edit: NewEdit) => Answer,
@@ -106,18 +106,18 @@ export function useAnswer<Answer>(
 }
 
 export function useList(query: ListQuery): ListWindow | undefined {
-  return useAnswer(
+  return useReplicaQuery(
     JSON.stringify(query),
     (replica) => replica.list(query),
-    (shown, edit) => foreseeList(shown, query, edit),
+    (shown, edit) => predictList(shown, query, edit),
   );
 }
 
 /** `null` when the replica does not hold that atom. */
 export function useDetail(id: string): AtomDetail | null | undefined {
-  return useAnswer<AtomDetail | null>(
+  return useReplicaQuery<AtomDetail | null>(
     id,
     async (replica) => (await replica.detail(id)) ?? null,
-    (shown, edit) => (shown && edit.patch.id === id ? { ...shown, atom: foreseeAtom(shown.atom, edit) } : shown),
+    (shown, edit) => (shown && edit.patch.id === id ? { ...shown, atom: predictAtom(shown.atom, edit) } : shown),
   );
 }

@@ -9,9 +9,9 @@ import { EmptyState, Loading } from '#renderer/ui/states.tsx';
 import { type Atom, canWrite } from '#shared/worklyn/atom.ts';
 import { Composer } from '../edit/composer.tsx';
 import { creation } from '../edit/patches.ts';
-import { foreseeThread, readThread } from '../model/thread.ts';
+import { predictThread, readThread } from '../model/thread.ts';
 import { FILE_TYPES } from '../model/types.ts';
-import { useAnswer, useList } from '../use-replica.ts';
+import { useList, useReplicaQuery } from '../use-replica.ts';
 import { AtomLink } from './atom-link.tsx';
 import styles from './conversation.module.css';
 import { Message } from './message.tsx';
@@ -24,10 +24,10 @@ function useMessages(id: string): ReactNode {
   const { userId } = useWorkspace();
   const [limit, setLimit] = useState(PAGE);
   const query = { id, userId, limit };
-  const thread = useAnswer(
+  const thread = useReplicaQuery(
     `${limit}/${id}`,
     (replica) => readThread(replica, query),
-    (shown, edit) => foreseeThread(shown, query, edit),
+    (shown, edit) => predictThread(shown, query, edit),
   );
   if (!thread) return undefined;
   if (thread.total === 0) return null;

@@ -1,7 +1,7 @@
 import type { ListQuery, NewEdit, ReplicaReader, ShownAtom } from '#renderer/replica/api.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
-import { foreseeFirst } from '../edit/foresee.ts';
 import { textAt } from './metadata.ts';
+import { predictFirst } from './predict.ts';
 import { titleOf } from './title.ts';
 
 export interface ThreadMessage {
@@ -48,8 +48,8 @@ export async function readThread(replica: ReplicaReader, query: ThreadQuery): Pr
   return { total, messages };
 }
 
-export function foreseeThread(shown: ThreadWindow, query: ThreadQuery, edit: NewEdit): ThreadWindow {
-  const message = foreseeFirst(listQueryOf(query), edit);
+export function predictThread(shown: ThreadWindow, query: ThreadQuery, edit: NewEdit): ThreadWindow {
+  const message = predictFirst(listQueryOf(query), edit);
   if (!message) return shown;
   const added = { message, byline: bylineOf(message, undefined, query.userId) };
   return { total: shown.total + 1, messages: [...shown.messages, added].slice(-query.limit) };

@@ -3,7 +3,7 @@ import type { ReplicaReader, SearchAnswer, SearchHit, SearchQuery } from '#rende
 import { iconOf } from '../model/icons.ts';
 import { isSample } from '../model/metadata.ts';
 import { inWords, titleOf } from '../model/title.ts';
-import { useAnswer, useReplica } from '../use-replica.ts';
+import { useReplica, useReplicaQuery } from '../use-replica.ts';
 import { type Finding, plain } from './finder.tsx';
 
 /** With nothing typed, what changed last. */
@@ -21,7 +21,7 @@ export function useSearch(query: SearchQuery): SearchAnswer & { isCurrent: boole
   useEffect(() => void replica.prepareSearch(), [replica]);
   const key = JSON.stringify(query);
   const isTyped = query.text.trim() !== '';
-  const last = useAnswer(key, async (reader) => ({ ...(await search(reader, query)), key, isTyped }));
+  const last = useReplicaQuery(key, async (reader) => ({ ...(await search(reader, query)), key, isTyped }));
   // What changed last is no stand-in for a first search: when it went, the findings below would jump from the pointer.
   const answer = last?.isTyped === isTyped ? last : undefined;
   return { hits: [], isComplete: true, ...answer, isCurrent: answer?.key === key };

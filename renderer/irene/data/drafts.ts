@@ -1,4 +1,4 @@
-import { adoptDrafts, changeDraft as changeByKey, useDrafts } from '#renderer/app/use-draft.ts';
+import { adoptDrafts, changeDraft, useDrafts } from '#renderer/app/use-draft.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
 import { cache, ifPossible } from './cache.ts';
 
@@ -12,15 +12,15 @@ async function adoptCachedDrafts(): Promise<void> {
 
 void ifPossible(adoptCachedDrafts());
 
-export function useDraft(session: SessionRef): string {
+export function useSessionDraft(session: SessionRef): string {
   return useDrafts((drafts) => drafts[draftKey(session)] ?? '');
 }
 
-export function changeDraft(session: SessionRef, change: (text: string) => string): void {
-  changeByKey(draftKey(session), change);
+export function changeSessionDraft(session: SessionRef, change: (text: string) => string): void {
+  changeDraft(draftKey(session), change);
 }
 
 export function moveDraft(from: SessionRef, to: SessionRef): void {
-  changeDraft(to, (text) => (useDrafts.getState()[draftKey(from)] ?? '') + text);
-  changeDraft(from, () => '');
+  changeSessionDraft(to, (text) => (useDrafts.getState()[draftKey(from)] ?? '') + text);
+  changeSessionDraft(from, () => '');
 }

@@ -6,7 +6,7 @@ import { toast } from '#renderer/ui/toast.tsx';
 import { call } from '#shared/ipc/client.ts';
 import type { SessionRef } from '#shared/irene/session-ref.ts';
 import type { Result } from '#shared/result.ts';
-import { changeDraft, useDraft } from '../data/drafts.ts';
+import { changeSessionDraft, useSessionDraft } from '../data/drafts.ts';
 import { sendToIrene } from '../data/send.ts';
 import { moveInto, sessionFor } from './new-session.ts';
 import { type TurnOptions, TurnOptionsButton } from './turn-options.tsx';
@@ -30,7 +30,7 @@ export const IreneComposer = memo(function IreneComposer({
   suggestions,
   onSent,
 }: IreneComposerProps): ReactNode {
-  const draft = useDraft(session);
+  const draft = useSessionDraft(session);
   const [options, setOptions] = useState<TurnOptions>({});
   const isUploading = useIsUploading(session);
 
@@ -41,7 +41,7 @@ export const IreneComposer = memo(function IreneComposer({
     if (moveInto(session, target.value) && !sent.ok) toast(sent.error, { error: true });
     if (sent.ok) {
       // The draft is kept until now, and what was typed meanwhile is kept still.
-      changeDraft(target.value, (now) => (now.startsWith(typed) ? now.slice(typed.length) : now));
+      changeSessionDraft(target.value, (now) => (now.startsWith(typed) ? now.slice(typed.length) : now));
       setOptions({});
       onSent?.();
     }
@@ -51,7 +51,7 @@ export const IreneComposer = memo(function IreneComposer({
   return (
     <Composer
       draft={draft}
-      onDraft={(text) => changeDraft(session, () => text)}
+      onDraft={(text) => changeSessionDraft(session, () => text)}
       onSend={send}
       onStop={isRunning ? () => call('irene.stop', session) : undefined}
       sendLabel={isRunning ? 'Nudge' : 'Send'}

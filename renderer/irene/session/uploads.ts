@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import { toast } from '#renderer/ui/toast.tsx';
 import { refuseUpload } from '#shared/irene/client.ts';
 import { keyOf, type SessionRef } from '#shared/irene/session-ref.ts';
-import { changeDraft } from '../data/drafts.ts';
+import { changeSessionDraft } from '../data/drafts.ts';
 import { uploadToIrene } from '../data/send.ts';
 import { moveInto, sessionFor } from './new-session.ts';
 
@@ -35,7 +35,7 @@ export async function uploadFiles(from: SessionRef, given: File[]): Promise<void
   for (const file of files) {
     const uploaded = await uploadToIrene(session, file);
     // An agent learns of a file only from the message.
-    if (uploaded.ok) changeDraft(session, (text) => `${text.trimEnd()} ${uploaded.value} `.trimStart());
+    if (uploaded.ok) changeSessionDraft(session, (text) => `${text.trimEnd()} ${uploaded.value} `.trimStart());
     else toast(uploaded.error, { error: true });
     countUploads(session, -1);
   }

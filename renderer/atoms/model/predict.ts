@@ -14,12 +14,12 @@ function patched(atom: ShownAtom | undefined, { patch }: NewEdit): ShownAtom {
   };
 }
 
-export function foreseeAtom(atom: ShownAtom, edit: NewEdit): ShownAtom {
+export function predictAtom(atom: ShownAtom, edit: NewEdit): ShownAtom {
   return atom.id === edit.patch.id ? patched(atom, edit) : atom;
 }
 
 /** The atom that the edit makes, if it is sure to be the first of that list. */
-export function foreseeFirst(query: ListQuery, edit: NewEdit): ShownAtom | undefined {
+export function predictFirst(query: ListQuery, edit: NewEdit): ShownAtom | undefined {
   const { source, types, sort, isReversed, offset, statuses, exceptStatuses } = query;
   if (!edit.isNew || sort !== 'created' || isReversed || offset || statuses || exceptStatuses) return undefined;
   const atom = patched(undefined, edit);
@@ -28,10 +28,10 @@ export function foreseeFirst(query: ListQuery, edit: NewEdit): ShownAtom | undef
   return types?.includes(atom.type) && (isChild || isMember) ? atom : undefined;
 }
 
-export function foreseeList(shown: ListWindow, query: ListQuery, edit: NewEdit): ListWindow {
-  const first = foreseeFirst(query, edit);
+export function predictList(shown: ListWindow, query: ListQuery, edit: NewEdit): ListWindow {
+  const first = predictFirst(query, edit);
   if (first) return { ...shown, total: shown.total + 1, atoms: [first, ...shown.atoms].slice(0, query.limit) };
   if (!shown.atoms.some(({ id }) => id === edit.patch.id)) return shown;
-  const atoms = shown.atoms.map((atom) => foreseeAtom(atom, edit)).filter(({ deleted }) => !deleted);
+  const atoms = shown.atoms.map((atom) => predictAtom(atom, edit)).filter(({ deleted }) => !deleted);
   return { ...shown, atoms, total: shown.total - (shown.atoms.length - atoms.length) };
 }
