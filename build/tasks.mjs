@@ -4,6 +4,7 @@ import { withRealAgents } from './agent-clis.mjs';
 import { bundle } from './bundle.mjs';
 import { giveUp, runToEnd, say } from './commands.mjs';
 import { ensureDependencies } from './dependencies.mjs';
+import { findFolderCycles } from './folder-order.mjs';
 import { launch } from './launch.mjs';
 import { root } from './paths.mjs';
 import { prepareMachine } from './prepare-machine.mjs';
@@ -60,10 +61,17 @@ async function endToEnd(args) {
   return 0;
 }
 
+async function checkFolderOrder() {
+  const cycles = findFolderCycles(root);
+  for (const cycle of cycles) say(cycle);
+  return cycles.length > 0 ? 1 : 0;
+}
+
 /** @type {Task} */
 const check = () =>
   untilFailure([
     () => runTool('@biomejs/biome/bin/biome', ['check', '--error-on-warnings']),
+    checkFolderOrder,
     ...['shared', 'electron', 'renderer', 'build'].map((folder) => () => runTool('typescript/bin/tsc', ['-p', folder])),
   ]);
 
