@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { openReplica } from '#renderer/replica/open.ts';
 import { toast } from '#renderer/ui/toast.tsx';
-import type { Progress } from '#shared/outbox/files.ts';
+import type { TransferProgress } from '#shared/outbox/files.ts';
 import { stageAndQueue } from './stage.ts';
 
 const REMEMBERED_FILES = 200;
@@ -11,7 +11,7 @@ export interface Attaching {
   parentId: string;
   name: string;
   /** Set while it is being copied into the outbox. */
-  copying?: Progress;
+  copying?: TransferProgress;
 }
 
 /** The files attached lately, so that their parents can show how far they are. */

@@ -1,10 +1,16 @@
 import type { ReactNode } from 'react';
 import { mainState } from '#renderer/app/main-state.ts';
 import { formatBytes } from '#renderer/ui/format.ts';
-import type { Progress } from '#shared/outbox/files.ts';
+import type { TransferProgress } from '#shared/outbox/files.ts';
 import styles from './files.module.css';
 
-export function ProgressBar({ label, progress: { done, total } }: { label: string; progress: Progress }): ReactNode {
+export function ProgressBar({
+  label,
+  progress: { done, total },
+}: {
+  label: string;
+  progress: TransferProgress;
+}): ReactNode {
   return (
     <div className={styles.progress}>
       <span>{label}</span>

@@ -1,6 +1,6 @@
 import { sumBy } from 'es-toolkit';
 import { call } from '#shared/ipc/client.ts';
-import type { Progress } from '#shared/outbox/files.ts';
+import type { TransferProgress } from '#shared/outbox/files.ts';
 import type { Attachment } from '#shared/outbox/message.ts';
 import { failure, type Result, success } from '#shared/result.ts';
 
@@ -18,7 +18,7 @@ async function readChunk(file: File, start: number): Promise<Result<Uint8Array<A
 export async function stageAndQueue(
   workspaceId: string,
   files: File[],
-  onProgress: (progress: Progress) => void,
+  onProgress: (progress: TransferProgress) => void,
   queue: (attachments: Attachment[]) => Promise<Result>,
 ): Promise<Result> {
   const attachments: Attachment[] = [];

@@ -10,7 +10,7 @@ import { Grow, Muted, Page, Row, Section } from '#renderer/ui/layout.tsx';
 import { toast } from '#renderer/ui/toast.tsx';
 import { call } from '#shared/ipc/client.ts';
 import { type Mail, replyAddress, senderOf } from '#shared/outbox/inbox.ts';
-import { Composer } from './capture/composer.tsx';
+import { MessageComposer } from './capture/composer.tsx';
 import { MailBody } from './mail-body.tsx';
 
 export function MailView({ mail }: { mail: Mail }): ReactNode {
@@ -50,7 +50,7 @@ export function MailView({ mail }: { mail: Mail }): ReactNode {
           />
         </Section>
       )}
-      <Composer
+      <MessageComposer
         draftName={`reply-${id}`}
         address={address}
         label="Reply"

@@ -9,7 +9,7 @@ import type { Result } from '#shared/result.ts';
 import type { NewEdit, Replica } from './api.ts';
 import type { Engine } from './engine.ts';
 import { readerOf } from './reader.ts';
-import type { Notice } from './session.ts';
+import type { Notice } from './running-replica.ts';
 import type { StartEngine } from './worker.ts';
 
 /** An edit reaches the disk without its `baseCursor` sooner than wait for a busy or broken store. */

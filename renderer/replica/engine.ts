@@ -4,8 +4,8 @@ import type { Edit, PendingChange, PendingSnapshot } from '#shared/outbox/edit.t
 import { writesOf } from '#shared/outbox/text-writes.ts';
 import type { ReplicaReader } from './api.ts';
 import { exportAtoms, type WriteLines } from './export.ts';
+import type { RunningReplica, Timings } from './running-replica.ts';
 import { search } from './search/search.ts';
-import type { Session, Timings } from './session.ts';
 import type { Store } from './store/store.ts';
 import { type SupervisorOptions, superviseStore } from './supervisor.ts';
 import { planOpened, planShared } from './sync/plan.ts';
@@ -58,18 +58,18 @@ async function withSeen(view: View, edit: Edit): Promise<Edit> {
 export function createEngine(options: EngineOptions): Engine {
   const edits = new PendingEdits();
   edits.load(options.pending);
-  const withSession = superviseStore({ ...options, edits });
-  const announce = (): void => void withSession(({ announceChanges }) => announceChanges());
+  const withReplica = superviseStore({ ...options, edits });
+  const announce = (): void => void withReplica(({ announceChanges }) => announceChanges());
   // The feed need not tell of a share, or a revoke, that leaves the account's role as it was.
   const refreshShared = throttle(
-    ({ view, sync }: Session) => sync.plan(() => planShared(view.store)),
+    ({ view, sync }: RunningReplica) => sync.plan(() => planShared(view.store)),
     options.timings.sharedMs,
     { edges: ['leading'] },
   );
   let isIndexing = false;
 
   /** Gives whether the index has all that the store has. */
-  async function updateIndex({ view, indexer }: Session): Promise<boolean> {
+  async function updateIndex({ view, indexer }: RunningReplica): Promise<boolean> {
     if (!view.store.isSaved) await view.store.commit();
     if ((await indexer.countBehind()) <= MAX_ATOMS_TO_AWAIT) return indexer.catchUp().then(() => true);
     if (isIndexing) return false;
@@ -87,27 +87,27 @@ export function createEngine(options: EngineOptions): Engine {
 
   return {
     list: (query) =>
-      withSession((session) => {
-        if (query.source.kind === 'shared') refreshShared(session);
-        return session.view.look(({ list }) => list(query));
+      withReplica((running) => {
+        if (query.source.kind === 'shared') refreshShared(running);
+        return running.view.look(({ list }) => list(query));
       }),
-    getMany: (ids) => withSession(({ view }) => getMany(view, ids)),
-    detail: (id) => withSession(({ view }) => getDetail(view, id)),
+    getMany: (ids) => withReplica(({ view }) => getMany(view, ids)),
+    detail: (id) => withReplica(({ view }) => getDetail(view, id)),
     search: (query) =>
-      withSession(async (session) => {
-        const isComplete = await updateIndex(session);
-        return { hits: await search(session.view, session.indexer, query), isComplete };
+      withReplica(async (running) => {
+        const isComplete = await updateIndex(running);
+        return { hits: await search(running.view, running.indexer, query), isComplete };
       }),
-    prepareSearch: () => withSession(async (session) => void (await updateIndex(session))),
+    prepareSearch: () => withReplica(async (running) => void (await updateIndex(running))),
     prioritize: (id) =>
-      withSession(({ view, sync }) => {
+      withReplica(({ view, sync }) => {
         if (!edits.creates(id)) sync.plan(() => planOpened(view.store, id));
       }),
 
     stage(staged) {
       edits.stage(staged);
       announce();
-      return withSession(({ view }) =>
+      return withReplica(({ view }) =>
         Promise.all(
           staged.map((edit) => (edit.patch.set?.deleted ? withSeen(view, edit) : withBaseCursor(view.store, edit))),
         ),
@@ -120,13 +120,13 @@ export function createEngine(options: EngineOptions): Engine {
     applyPending(change) {
       edits.apply(change);
       announce();
-      return withSession(({ releaser }) => releaser.update());
+      return withReplica(({ releaser }) => releaser.update());
     },
-    readAgain: () => withSession(({ sync }) => sync.readAgain()),
-    reconnect: () => withSession(({ sync }) => sync.reconnect()),
+    readAgain: () => withReplica(({ sync }) => sync.readAgain()),
+    reconnect: () => withReplica(({ sync }) => sync.reconnect()),
     exportAtoms(write) {
       let tries = 0;
-      return withSession(({ view }) => {
+      return withReplica(({ view }) => {
         if (tries++ > 0) throw new Error('the offline copy had to be repaired. Try again once it has synced.');
         return exportAtoms(view, write);
       });

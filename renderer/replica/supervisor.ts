@@ -1,7 +1,7 @@
 import { createBackoff } from '#shared/http/backoff.ts';
 import { OPENING_STATUS } from '#shared/ipc/replica.ts';
 import { failure, messageOf } from '#shared/result.ts';
-import { type Session, type SessionOptions, startSession } from './session.ts';
+import { type RunningOptions, type RunningReplica, runReplica } from './running-replica.ts';
 import { storeFile } from './store/open.ts';
 import { DamagedStoreError } from './store/store.ts';
 
@@ -9,12 +9,12 @@ const STABLE_AFTER_MS = 60_000;
 /** One failure to open may be passing. */
 const TRIES_BEFORE_REBUILD = 2;
 
-export interface SupervisorOptions extends Omit<SessionOptions, 'onFault' | 'pause'> {
+export interface SupervisorOptions extends Omit<RunningOptions, 'onFault' | 'pause'> {
   databaseName: string;
 }
 
 /** Runs `work` on the open store. If the store fails under it, it runs again on the reopened or rebuilt one. */
-export type WithSession = <Value>(work: (session: Session) => Value | Promise<Value>) => Promise<Value>;
+export type WithReplica = <Value>(work: (running: RunningReplica) => Value | Promise<Value>) => Promise<Value>;
 
 function isFull(thrown: unknown): boolean {
   const { name, inner } = (thrown ?? {}) as { name?: string; inner?: Error };
@@ -27,13 +27,13 @@ function problemOf(thrown: unknown): string {
 }
 
 /** Keeps a store open: reopens it after a failed write, and rebuilds one that is damaged, wiped or will not open. */
-export function superviseStore(options: SupervisorOptions): WithSession {
+export function superviseStore(options: SupervisorOptions): WithReplica {
   const { signal, onNotice } = options;
   const backoff = createBackoff({ firstMs: 50, longestMs: STABLE_AFTER_MS });
-  let current = Promise.withResolvers<Session & Pick<SessionOptions, 'signal' | 'onFault'>>();
+  let current = Promise.withResolvers<RunningReplica & Pick<RunningOptions, 'signal' | 'onFault'>>();
   let failedOpenings = 0;
   let isDamaged = false;
-  let pause: SessionOptions['pause'];
+  let pause: RunningOptions['pause'];
 
   /** Resolves with what went wrong. */
   async function runOnce(): Promise<unknown> {
@@ -51,10 +51,10 @@ export function superviseStore(options: SupervisorOptions): WithSession {
       if (isDamaged || failedOpenings >= TRIES_BEFORE_REBUILD) await file.erase();
       failedOpenings++;
       const store = await file.open(() => onFault(new Error('it was closed')));
-      const sessionOptions = { ...options, pause, signal: ended.signal, onFault };
-      const session = startSession(store, sessionOptions);
+      const runningOptions = { ...options, pause, signal: ended.signal, onFault };
+      const running = runReplica(store, runningOptions);
       failedOpenings = 0;
-      current.resolve({ ...session, ...sessionOptions });
+      current.resolve({ ...running, ...runningOptions });
       onNotice({ type: 'change', changes: 'all' });
       await fault.promise;
     } catch (thrown) {
@@ -82,12 +82,12 @@ export function superviseStore(options: SupervisorOptions): WithSession {
   void run();
   return async (work) => {
     for (;;) {
-      const session = await current.promise;
+      const running = await current.promise;
       try {
-        return await work(session);
+        return await work(running);
       } catch (thrown) {
-        if (thrown instanceof DamagedStoreError) session.onFault(thrown);
-        if (!session.signal.aborted) throw thrown;
+        if (thrown instanceof DamagedStoreError) running.onFault(thrown);
+        if (!running.signal.aborted) throw thrown;
       }
     }
   };

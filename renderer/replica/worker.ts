@@ -11,8 +11,8 @@ import { untilState } from '#shared/until-state.ts';
 import { createEngine, type Engine, TIMINGS } from './engine.ts';
 import { storageNameOf } from './names.ts';
 import { readerOf } from './reader.ts';
+import type { Notice } from './running-replica.ts';
 import { workerIndexHost } from './search/index-host.ts';
-import type { Notice } from './session.ts';
 
 /** `port` leads to the main process. It runs until the worker is ended, which the store takes like any kill. */
 async function start(workspaceId: string, port: MessagePort, tellPage: (notice: Notice) => void): Promise<Engine> {

@@ -8,7 +8,7 @@ import {
   type TextVersion,
   textWritesSchema,
 } from '../outbox/edit.ts';
-import { type CachedFile, type CacheUsage, fileSourceSchema, type Progress } from '../outbox/files.ts';
+import { type CachedFile, type CacheUsage, fileSourceSchema, type TransferProgress } from '../outbox/files.ts';
 import type { InboxPage, UnreadMail } from '../outbox/inbox.ts';
 import { draftMessageSchema, type SentMessage } from '../outbox/message.ts';
 import type { OutboxCounts, UnsentItem } from '../outbox/unsent.ts';
@@ -98,6 +98,6 @@ export type OutboxStates = {
   /** By workspace id. `revision` moves whenever the cached inbox changes. */
   inbox: Record<string, { revision: number; unreadCount: number; unread: UnreadMail[] }>;
   /** Transfers under way, by file id. */
-  transfers: Record<string, Progress>;
+  transfers: Record<string, TransferProgress>;
   capture: { shortcut: string; isRegistered: boolean };
 };

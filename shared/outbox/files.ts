@@ -25,7 +25,7 @@ export interface CacheUsage {
 }
 
 /** `total` is absent when the sender gave no length. */
-export interface Progress {
+export interface TransferProgress {
   direction: 'up' | 'down';
   done: number;
   total?: number;

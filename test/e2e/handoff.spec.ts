@@ -7,7 +7,7 @@ import { startIreneServer } from '../support/irene-server.ts';
 
 const test = base.extend({
   /** An account, an Irene agent, and a computer with a folder. A fake coding agent works for both. */
-  desk: async ({ machine, server, proxy, launch }, use) => {
+  computer: async ({ machine, server, proxy, launch }, use) => {
     const agent = installFakeAgent(machine.agentPath);
     const irene = await startIreneServer({ agentPath: machine.agentPath });
     const folder = join(machine.home, 'work');
@@ -50,7 +50,7 @@ async function startErrand(page, folder) {
 }
 
 test('a task goes to an errand, whose whole answer is filed once, across an outage and a kill', async ({
-  desk,
+  computer,
   server,
   proxy,
 }) => {
@@ -63,7 +63,7 @@ test('a task goes to an errand, whose whole answer is filed once, across an outa
       set: { parent: 'task', content: 'Hello\ndo:crash obeyed', 'metadata.email': 'sender@example.com' },
     },
   ]);
-  const app = await desk.open();
+  const app = await computer.open();
   await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
   await handOver(app, 'task');
   const prompt = app.page.getByLabel('Prompt');
@@ -82,24 +82,26 @@ test('a task goes to an errand, whose whole answer is filed once, across an outa
   await handOver(app, 'task');
 
   proxy.inject('POST /sync', { kind: 'drop' });
-  await startErrand(app.page, desk.folder);
+  await startErrand(app.page, computer.folder);
   await expect(app.page.getByRole('status', { name: 'Status' })).toHaveText('Done');
-  expect(desk.agent.runs()).toMatchObject([{ prompt: expect.stringContaining(edited) }]);
+  expect(computer.agent.runs()).toMatchObject([{ prompt: expect.stringContaining(edited) }]);
   await handOver(app, 'task');
   await expect(prompt).toHaveValue(/Keep the totals/);
   await expect(prompt).not.toHaveValue(/do:long/);
   await app.kill();
 
   proxy.heal();
-  const restarted = await desk.open();
+  const restarted = await computer.open();
   await expect.poll(restarted.status).toMatchObject({ unsent: 0, replica: { state: 'live' } });
-  expect((await desk.filedUnder('task')).map(([name, text]) => [name, text.length])).toEqual([['Claude Code', 30_000]]);
+  expect((await computer.filedUnder('task')).map(([name, text]) => [name, text.length])).toEqual([
+    ['Claude Code', 30_000],
+  ]);
 });
 
-test('an answer follows its task to the id that the server gave it', async ({ desk, server, proxy, machine }) => {
+test('an answer follows its task to the id that the server gave it', async ({ computer, server, proxy, machine }) => {
   const gate = join(machine.folder, 'gate');
   server.write([{ id: 'held', type: 'task', set: { src: 'url:report' } }]);
-  const app = await desk.open();
+  const app = await computer.open();
   await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
   proxy.inject('POST /sync', { kind: 'drop' });
   const set = { src: 'url:report', name: 'Report' };
@@ -108,19 +110,19 @@ test('an answer follows its task to the id that the server gave it', async ({ de
     edits: [{ key: 'create', isNew: true, patch: { id: 'mine', type: 'task', set } }],
   });
   await handOver(app, 'mine', `do:wait ${gate}\ndo:say Tidied.`);
-  await startErrand(app.page, desk.folder);
-  await expect.poll(() => desk.agent.runs().length).toBe(1);
+  await startErrand(app.page, computer.folder);
+  await expect.poll(() => computer.agent.runs().length).toBe(1);
 
   proxy.heal();
   await app.wake();
   await expect.poll(() => server.atom('held').name).toBe('Report');
   writeFileSync(gate, '');
-  await expect.poll(() => desk.filedUnder('held')).toEqual([['Claude Code', 'Tidied.']]);
+  await expect.poll(() => computer.filedUnder('held')).toEqual([['Claude Code', 'Tidied.']]);
   expect(server.atom('mine')).toBeUndefined();
 });
 
 test('hand-offs that a sign-out with erase cuts across are filed once, at the next sign-in', async ({
-  desk,
+  computer,
   server,
   proxy,
   machine,
@@ -130,12 +132,12 @@ test('hand-offs that a sign-out with erase cuts across are filed once, at the ne
     { id: 'task', type: 'task', set: { name: 'Report' } },
     { id: 'note', type: 'note', set: { name: 'Plan' } },
   ]);
-  const app = await desk.open();
+  const app = await computer.open();
   await expect.poll(app.status).toMatchObject({ device: { live: true }, replica: { state: 'live' } });
   await handOver(app, 'note', `do:wait ${gate}\ndo:say The plan holds.`);
   await sendToIrene(app.page);
   await handOver(app, 'task', 'do:say Half done.\ndo:hang');
-  await startErrand(app.page, desk.folder);
+  await startErrand(app.page, computer.folder);
   await expect(app.page.getByText('Half done.', { exact: true })).toBeVisible();
   proxy.inject('POST /sync', { kind: 'drop' });
   await app.call('workspaces.signOut', { id: (await app.state('workspaces')).shownId, erase: true });
@@ -143,36 +145,38 @@ test('hand-offs that a sign-out with erase cuts across are filed once, at the ne
   await app.quit();
 
   proxy.heal();
-  await desk.open();
-  await expect.poll(() => desk.filedUnder('note')).toEqual([['Irene', 'The plan holds.']]);
+  await computer.open();
+  await expect.poll(() => computer.filedUnder('note')).toEqual([['Irene', 'The plan holds.']]);
   await expect
-    .poll(() => desk.filedUnder('task'))
+    .poll(() => computer.filedUnder('task'))
     .toEqual([['Claude Code', 'Half done.\n\nThe computer signed out before the errand was finished.']]);
-  expect(desk.agent.runs()).toHaveLength(2);
+  expect(computer.agent.runs()).toHaveLength(2);
 });
 
 test('a note goes to Irene, whose answer is filed though the app was closed meanwhile', async ({
-  desk,
+  computer,
   server,
   machine,
 }) => {
   const gate = join(machine.folder, 'gate');
   server.write([{ id: 'note', type: 'note', set: { name: 'Plan' } }]);
-  const app = await desk.open();
+  const app = await computer.open();
   await expect.poll(app.status).toMatchObject({ replica: { state: 'live' } });
   await handOver(app, 'note', `do:wait ${gate}\ndo:say The plan holds.`);
   await sendToIrene(app.page);
   await app.quit();
 
   writeFileSync(gate, '');
-  const restarted = await desk.open();
-  await expect.poll(() => desk.filedUnder('note')).toEqual([['Irene', 'The plan holds.']]);
+  const restarted = await computer.open();
+  await expect.poll(() => computer.filedUnder('note')).toEqual([['Irene', 'The plan holds.']]);
   await restarted.go('/atom/note');
   await expect(restarted.page.getByText('The plan holds.', { exact: true })).toBeVisible();
 });
 
-test('an Irene reply runs as an errand after review, and its result is uploaded to that session', async ({ desk }) => {
-  const app = await desk.open();
+test('an Irene reply runs as an errand after review, and its result is uploaded to that session', async ({
+  computer,
+}) => {
+  const app = await computer.open();
   const { page } = app;
   await expect.poll(app.status).toMatchObject({ device: { live: true } });
   await app.go(`/irene/${(await app.state('ireneAgents')).all[0].id}`);
@@ -185,10 +189,10 @@ test('an Irene reply runs as an errand after review, and its result is uploaded 
   await page.keyboard.press('Escape');
   await page.getByRole('button', { name: 'Run as an errand…' }).click();
   const sessionId = page.url().split('/').at(-1);
-  expect(desk.agent.runs()).toHaveLength(1);
+  expect(computer.agent.runs()).toHaveLength(1);
 
-  await startErrand(page, desk.folder);
+  await startErrand(page, computer.folder);
   await page.getByRole('button', { name: 'Upload the result to Irene' }).click();
   await expect(page.getByText('Uploaded as errand-result.md.')).toBeVisible();
-  expect(readFileSync(join(desk.irene.folderOf(sessionId), 'errand-result.md'), 'utf8')).toBe('Counted 4 files.');
+  expect(readFileSync(join(computer.irene.folderOf(sessionId), 'errand-result.md'), 'utf8')).toBe('Counted 4 files.');
 });

@@ -2,7 +2,7 @@ import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import { END_USER_HEADER, resumeRequestSchema, turnRequestSchema } from '#shared/irene/wire.ts';
-import type { Session, Sessions } from './sessions.ts';
+import type { Sessions, StoredSession } from './sessions.ts';
 
 const hasText = z.string().regex(/\S/, 'It must hold some text');
 const sessionBody = z.object({ session_id: z.string() });
@@ -39,7 +39,7 @@ export function requireOwner(context: Context): void {
 }
 
 /** Someone else's session is answered like one that does not exist. */
-export function ownSession(context: Context, sessions: Sessions, id: string | undefined): Session {
+export function ownSession(context: Context, sessions: Sessions, id: string | undefined): StoredSession {
   const session = sessions.find(id ?? refuse(422, 'session_id is required.'));
   return session?.endUser === endUserOf(context) ? session : refuse(404, 'There is no such session.');
 }

@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Database } from '../../storage/database.ts';
 
-export type Session = {
+export type StoredSession = {
   id: string;
   /** Empty for the owner. */
   endUser: string;
@@ -22,18 +22,18 @@ export type Session = {
 };
 
 export interface Sessions {
-  create(endUser: string): Session;
-  find(id: string): Session | undefined;
-  listFor(endUser: string): Session[];
-  listUnfinished(): Session[];
-  update(id: string, change: Partial<Omit<Session, 'id'>>): void;
+  create(endUser: string): StoredSession;
+  find(id: string): StoredSession | undefined;
+  listFor(endUser: string): StoredSession[];
+  listUnfinished(): StoredSession[];
+  update(id: string, change: Partial<Omit<StoredSession, 'id'>>): void;
   remove(id: string): Promise<void>;
   /** The real path of the session's own folder, made if it is missing. */
   folderOf(id: string): string;
 }
 
 export function openSessions(database: Database, foldersRoot: string): Sessions {
-  const select = (where: string, ...values: string[]): Session[] =>
+  const select = (where: string, ...values: string[]): StoredSession[] =>
     database.all(`SELECT * FROM sessions WHERE ${where} ORDER BY updatedAt DESC`, ...values);
 
   return {
@@ -43,7 +43,7 @@ export function openSessions(database: Database, foldersRoot: string): Sessions 
         randomUUID(),
         endUser,
         Date.now() / 1000,
-      ) as Session,
+      ) as StoredSession,
     find: (id) => select('id = ?', id)[0],
     listFor: (endUser) => select('endUser = ?', endUser),
     listUnfinished: () => select('inTurn'),

@@ -8,7 +8,7 @@ import { createConversations } from './converse.ts';
 import { createGate, type GateOptions } from './gate.ts';
 import { createLiveTurn, type LiveTurn } from './live-turn.ts';
 import type { Permissions } from './permissions.ts';
-import type { Session, Sessions } from './sessions.ts';
+import type { Sessions, StoredSession } from './sessions.ts';
 import type { Transcripts } from './transcripts.ts';
 
 const MAX_NAME_CHARACTERS = 60;
@@ -26,7 +26,7 @@ export interface RunningTurn {
 
 export interface Turns {
   /** The turn emits nothing until the caller has had the chance to listen. */
-  start(session: Session, request: TurnRequest, onParked?: GateOptions['onParked']): RunningTurn;
+  start(session: StoredSession, request: TurnRequest, onParked?: GateOptions['onParked']): RunningTurn;
   running(sessionId: string): RunningTurn | undefined;
   compact(sessionId: string): Promise<string | undefined>;
   /** `wasLive` says whether this call is what stopped it. */
@@ -76,7 +76,7 @@ export function createTurns(stores: Stores, agents: AgentService): Turns {
     sessions.update(live.sessionId, { inTurn: 0 });
   }
 
-  async function carryOut(session: Session, gate: GateOptions): Promise<TurnOutcome> {
+  async function carryOut(session: StoredSession, gate: GateOptions): Promise<TurnOutcome> {
     const { live, request } = gate;
     const { signal } = live.stop;
     const outcome = await unlessAborted(agents.chooseAgent(session.agent), signal)

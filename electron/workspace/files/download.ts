@@ -1,7 +1,7 @@
 import { type CallResult, offline } from '#shared/http/call.ts';
 import { honouringRetryAfter } from '#shared/http/retry-after.ts';
 import type { Transport } from '#shared/http/transport.ts';
-import type { FileSource, Progress } from '#shared/outbox/files.ts';
+import type { FileSource, TransferProgress } from '#shared/outbox/files.ts';
 import { success } from '#shared/result.ts';
 import { readLinkAt, requestDownloadLink } from '#shared/worklyn/files-client.ts';
 import type { Fetch } from '../../services.ts';
@@ -14,7 +14,7 @@ export interface DownloadOptions {
   /** Follows the signed link, and holds no credentials. */
   fetch: Fetch;
   signal: AbortSignal;
-  onProgress(progress: Progress): void;
+  onProgress(progress: TransferProgress): void;
 }
 
 /** Streams a file's bytes to `path`. */

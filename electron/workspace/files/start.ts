@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { throttle } from 'es-toolkit';
 import { z } from 'zod';
 import { createStore } from 'zustand/vanilla';
-import { type CachedFile, filesRelayId, type Progress } from '#shared/outbox/files.ts';
+import { type CachedFile, filesRelayId, type TransferProgress } from '#shared/outbox/files.ts';
 import { type Result, success } from '#shared/result.ts';
 import { onErase } from '../../connections/on-erase.ts';
 import { perWorkspace } from '../../connections/per-workspace.ts';
@@ -45,11 +45,11 @@ export function startFiles({
     initial: { limitBytes: DEFAULT_LIMIT_BYTES },
   });
 
-  const underWay = new Map<string, Progress>();
-  const transfers = createStore<Record<string, Progress>>(() => ({}));
+  const underWay = new Map<string, TransferProgress>();
+  const transfers = createStore<Record<string, TransferProgress>>(() => ({}));
   const publish = throttle(() => transfers.setState(Object.fromEntries(underWay), true), PROGRESS_EVERY_MS);
   ipc.publish('transfers', transfers);
-  const onProgress = (id: string, progress: Progress | undefined): void => {
+  const onProgress = (id: string, progress: TransferProgress | undefined): void => {
     if (progress) underWay.set(id, progress);
     else underWay.delete(id);
     publish();

@@ -5,7 +5,7 @@ import https from 'node:https';
 import { getCACertificates } from 'node:tls';
 import { type CallResult, offline } from '#shared/http/call.ts';
 import { noteRetryAfter, reasonToWait } from '#shared/http/retry-after.ts';
-import type { Progress } from '#shared/outbox/files.ts';
+import type { TransferProgress } from '#shared/outbox/files.ts';
 import { failure, success } from '#shared/result.ts';
 
 export const TRANSFER_IDLE_MS = 60_000;
@@ -45,7 +45,7 @@ function outcomeOf(status: number): CallResult<undefined> {
 export async function putFile(
   { path, url, type, signal }: UploadRequest,
   proxyRule: string,
-  onProgress: (progress: Progress) => void,
+  onProgress: (progress: TransferProgress) => void,
 ): Promise<CallResult<undefined>> {
   const kind = `${new URL(url).origin} upload`;
   const reason = reasonToWait(kind);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { type CallResult, isTemporary } from '#shared/http/call.ts';
-import type { CachedFile, FileSource, Progress } from '#shared/outbox/files.ts';
+import type { CachedFile, FileSource, TransferProgress } from '#shared/outbox/files.ts';
 import { failure, success } from '#shared/result.ts';
 import type { Workspace } from '../../connections/workspace.ts';
 import type { Platform } from '../../services.ts';
@@ -15,7 +15,7 @@ export interface FilesOptions {
   platform: Pick<Platform, 'fetchFor' | 'proxyFor'>;
   limitBytes(): number;
   /** `undefined` when the transfer has ended. */
-  onProgress(id: string, progress: Progress | undefined): void;
+  onProgress(id: string, progress: TransferProgress | undefined): void;
 }
 
 export interface WorkspaceFiles {
@@ -33,7 +33,7 @@ export function openWorkspaceFiles({ workspace, platform, limitBytes, onProgress
   const cache = openFileCache(join(folder, 'cache'), limitBytes);
   const opening = new Map<string, Promise<CallResult<CachedFile>>>();
 
-  const withProgress = <Value>(id: string, work: (report: (progress: Progress) => void) => Promise<Value>) =>
+  const withProgress = <Value>(id: string, work: (report: (progress: TransferProgress) => void) => Promise<Value>) =>
     work((progress) => onProgress(id, progress)).finally(() => onProgress(id, undefined));
 
   const download: WorkspaceFiles['download'] = (source, path) =>

@@ -7,7 +7,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { Row, Section } from '#renderer/ui/layout.tsx';
 import { EmptyState, Loading } from '#renderer/ui/states.tsx';
 import { type Atom, canWrite } from '#shared/worklyn/atom.ts';
-import { Composer } from '../edit/composer.tsx';
+import { AtomComposer } from '../edit/composer.tsx';
 import { creation } from '../edit/patches.ts';
 import { predictThread, readThread } from '../model/thread.ts';
 import { FILE_TYPES } from '../model/types.ts';
@@ -50,7 +50,7 @@ function Reply({ to, onSend }: { to: Atom; onSend?(): void }): ReactNode {
   // A message may come to belong to its thread's owner, so it names the account that wrote it.
   const { userId } = useWorkspace();
   return (
-    <Composer
+    <AtomComposer
       label="Write a message"
       draftName={`${to.id}/message`}
       toEdit={(content) => creation('message', { set: { parent: to.id, content, 'metadata.writer': userId } })}

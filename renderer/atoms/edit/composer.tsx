@@ -8,7 +8,7 @@ import { useReplica } from '../use-replica.ts';
 import styles from './edit.module.css';
 import { save } from './save.ts';
 
-interface ComposerProps {
+interface AtomComposerProps {
   label: string;
   /** Tells this draft from all others. */
   draftName: string;
@@ -23,7 +23,7 @@ interface Composing {
 }
 
 /** The field is free for the next text at once, and gets this one back if it could not be saved. */
-function useComposer({ draftName, toEdit, onSend }: ComposerProps): Composing {
+function useComposer({ draftName, toEdit, onSend }: AtomComposerProps): Composing {
   const replica = useReplica();
   const [text, setText, putBack] = useDraft(draftName);
 
@@ -39,7 +39,7 @@ function useComposer({ draftName, toEdit, onSend }: ComposerProps): Composing {
 }
 
 /** One line that makes an atom on Enter. */
-export function QuickAdd(props: ComposerProps): ReactNode {
+export function QuickAdd(props: AtomComposerProps): ReactNode {
   const { text, setText, submit } = useComposer(props);
   return (
     <Form className={styles.quickAdd} onSubmit={submit}>
@@ -55,7 +55,7 @@ export function QuickAdd(props: ComposerProps): ReactNode {
   );
 }
 
-export function Composer(props: ComposerProps): ReactNode {
+export function AtomComposer(props: AtomComposerProps): ReactNode {
   const { text, setText, submit } = useComposer(props);
   return (
     <Form className={styles.composer} onSubmit={submit}>

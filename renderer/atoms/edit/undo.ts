@@ -5,7 +5,7 @@ import { save } from './save.ts';
 
 const UNDO_DEPTH = 50;
 
-interface Step {
+interface UndoStep {
   edit: NewEdit;
   inverse: NewEdit;
   /** What was done: "Deleted “Plan”". */
@@ -14,9 +14,9 @@ interface Step {
   isQuiet?: boolean;
 }
 
-const histories = new WeakMap<Replica, Step[]>();
+const histories = new WeakMap<Replica, UndoStep[]>();
 
-async function undo(replica: Replica, step: Step): Promise<void> {
+async function undo(replica: Replica, step: UndoStep): Promise<void> {
   const steps = histories.get(replica) ?? [];
   if (!steps.includes(step)) return;
   pull(steps, [step]);
@@ -24,7 +24,7 @@ async function undo(replica: Replica, step: Step): Promise<void> {
   else steps.push(step);
 }
 
-export async function saveUndoable(replica: Replica, step: Step): Promise<void> {
+export async function saveUndoable(replica: Replica, step: UndoStep): Promise<void> {
   // Recorded before it is on disk, or a quick undo would take back the step before it.
   histories.set(replica, [...(histories.get(replica) ?? []), step].slice(-UNDO_DEPTH));
   if (!(await save(replica, step.edit))) pull(histories.get(replica) ?? [], [step]);

@@ -8,7 +8,7 @@ import { Kbd } from '#renderer/ui/states.tsx';
 import { onEvent } from '#shared/ipc/client.ts';
 import { parseRecipients } from '#shared/outbox/message.ts';
 import styles from './capture.module.css';
-import { Composer } from './composer.tsx';
+import { MessageComposer } from './composer.tsx';
 import { RecentMessages } from './recent-messages.tsx';
 
 function ShortcutHint(): ReactNode {
@@ -31,7 +31,7 @@ export default function CaptureScreen(): ReactNode {
   useEffect(() => onEvent('capture.requested', () => textRef.current?.focus()), []);
   return (
     <Page title="Quick capture" actions={<ShortcutHint />}>
-      <Composer
+      <MessageComposer
         textRef={textRef}
         draftName="capture"
         label="Message"
@@ -55,7 +55,7 @@ export default function CaptureScreen(): ReactNode {
             />
           </Field>
         </div>
-      </Composer>
+      </MessageComposer>
       <RecentMessages />
     </Page>
   );

@@ -11,7 +11,7 @@ import { MOD } from '#renderer/ui/keyboard.ts';
 import { Grow, Muted, Row } from '#renderer/ui/layout.tsx';
 import { Kbd, Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import type { Progress } from '#shared/outbox/files.ts';
+import type { TransferProgress } from '#shared/outbox/files.ts';
 import type { DraftMessage } from '#shared/outbox/message.ts';
 import { MESSAGE_LIMITS } from '#shared/worklyn/message.ts';
 import styles from './capture.module.css';
@@ -19,7 +19,7 @@ import { sendMessage } from './send-message.ts';
 
 const COUNTED_FROM = 0.9 * MESSAGE_LIMITS.messageCharacters;
 
-interface ComposerProps {
+interface MessageComposerProps {
   /** Names the stored draft. It must not change while this is mounted. */
   draftName: string;
   address: Pick<DraftMessage, 'to' | 'subject'>;
@@ -32,7 +32,7 @@ interface ComposerProps {
   children?: ReactNode;
 }
 
-export function Composer({
+export function MessageComposer({
   draftName,
   address,
   label,
@@ -40,11 +40,11 @@ export function Composer({
   textRef,
   onQueued,
   children,
-}: ComposerProps): ReactNode {
+}: MessageComposerProps): ReactNode {
   const workspace = useWorkspace();
   const [text, setText] = useDraft(draftName);
   const [files, setFiles] = useState<{ id: string; file: File }[]>([]);
-  const [progress, setProgress] = useState<Progress>();
+  const [progress, setProgress] = useState<TransferProgress>();
   const add = (added: File[]): void =>
     setFiles([...files, ...added.map((file) => ({ id: crypto.randomUUID(), file }))]);
   const draft = JSON.stringify([address, text, files.map(({ id }) => id)]);

@@ -1,6 +1,6 @@
 import { stageAndQueue } from '#renderer/files/stage.ts';
 import { call } from '#shared/ipc/client.ts';
-import type { Progress } from '#shared/outbox/files.ts';
+import type { TransferProgress } from '#shared/outbox/files.ts';
 import { checkMessage, type DraftMessage } from '#shared/outbox/message.ts';
 import type { Result } from '#shared/result.ts';
 
@@ -9,7 +9,7 @@ export async function sendMessage(
   workspaceId: string,
   message: Omit<DraftMessage, 'attachments'>,
   files: File[],
-  onProgress: (progress: Progress) => void,
+  onProgress: (progress: TransferProgress) => void,
 ): Promise<Result> {
   const checked = checkMessage({ ...message, attachments: files });
   if (!checked.ok) return checked;

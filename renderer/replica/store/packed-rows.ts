@@ -4,7 +4,7 @@ import { Catalog, Flag } from './catalog.ts';
 import { type Database, dropOldLog, type Head, type LogEntry, readSegments, writeCommit } from './database.ts';
 import { JobQueue } from './job-queue.ts';
 import { Link } from './links.ts';
-import type { Progress } from './progress.ts';
+import type { SyncProgress } from './progress.ts';
 import { packSegment, SEGMENT_SIZE, segmentOf, unpackAtom } from './segments.ts';
 import { inSlices } from './slices.ts';
 import { DamagedStoreError } from './store.ts';
@@ -51,7 +51,7 @@ export class PackedRows {
   }
 
   /** Change it in place; it is saved with the next commit. */
-  get progress(): Progress {
+  get progress(): SyncProgress {
     return this.#head.progress;
   }
 

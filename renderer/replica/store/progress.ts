@@ -38,4 +38,4 @@ export const progressSchema = z.object({
   /** Fingerprints of the malformed entries. */
   setAside: z.array(z.number()).default(() => []),
 });
-export type Progress = z.infer<typeof progressSchema>;
+export type SyncProgress = z.infer<typeof progressSchema>;

@@ -1,7 +1,7 @@
 import type { Atom } from '#shared/worklyn/atom.ts';
 import type { Changes, ListQuery, ListWindow, ShownAtom } from '#shared/worklyn/replica-reader.ts';
 import type { JobQueue } from './job-queue.ts';
-import type { Progress } from './progress.ts';
+import type { SyncProgress } from './progress.ts';
 
 // All that the rest of the replica knows of the store. How atoms are packed into rows and records stays in this folder.
 
@@ -45,9 +45,9 @@ export interface Store {
   compact(indexed: Watermark): Promise<void>;
 
   /** Change these two in place; they are saved with the next commit. */
-  readonly progress: Progress;
+  readonly progress: SyncProgress;
   readonly jobs: JobQueue;
-  readonly savedProgress: Progress;
+  readonly savedProgress: SyncProgress;
   readonly isSaved: boolean;
   readonly unwrittenCount: number;
   /** Rises with each change. */

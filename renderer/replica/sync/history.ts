@@ -2,7 +2,7 @@ import type { CallResult } from '#shared/http/call.ts';
 import { success } from '#shared/result.ts';
 import { listAtoms } from '#shared/worklyn/atoms-client.ts';
 import { type Change, type Pull, pullChanges } from '#shared/worklyn/sync-client.ts';
-import type { Landmark, Progress } from '../store/progress.ts';
+import type { Landmark, SyncProgress } from '../store/progress.ts';
 import type { Key, Store } from '../store/store.ts';
 import { isOwn, type SyncContext } from './context.ts';
 
@@ -13,7 +13,7 @@ const LANDMARKS = 8;
 
 const idOf = ({ atom, gone }: Change): string => atom?.id ?? gone!;
 
-export function rememberChanges(progress: Progress, changes: readonly Change[]): void {
+export function rememberChanges(progress: SyncProgress, changes: readonly Change[]): void {
   const latest = changes.slice(-LANDMARKS).map((change): Landmark => {
     const { cursor, atom } = change;
     return { cursor, id: idOf(change), updated: atom && Date.parse(atom.updated) };

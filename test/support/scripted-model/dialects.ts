@@ -1,7 +1,12 @@
 import { randomUUID } from 'node:crypto';
 
 /** One tool call, in words that every agent has a tool for. */
-export type Step = ({ write: string } | { read: string } | { shell: string } | { tool: string; input: object }) & {
+export type ScriptedCall = (
+  | { write: string }
+  | { read: string }
+  | { shell: string }
+  | { tool: string; input: object }
+) & {
   /** The size that is reported for the context, in OpenCode's dialect only. */
   inputTokens?: number;
 };
@@ -27,13 +32,13 @@ export interface Dialect {
   usageLimit?(resetsAt: number): { headers?: Record<string, string>; body: object };
 }
 
-function toolFor(dialect: Dialect, step: Step): [name: string, input: object] {
+function toolFor(dialect: Dialect, step: ScriptedCall): [name: string, input: object] {
   if ('write' in step) return dialect.write(step.write);
   if ('read' in step) return dialect.read(step.read);
   return 'shell' in step ? dialect.shell(step.shell) : [step.tool, step.input];
 }
 
-export function callFor(dialect: Dialect, step: Step): Call {
+export function callFor(dialect: Dialect, step: ScriptedCall): Call {
   const [name, input] = toolFor(dialect, step);
   return { id: `call_${randomUUID().replaceAll('-', '')}`, name, input, inputTokens: step.inputTokens };
 }

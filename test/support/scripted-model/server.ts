@@ -4,14 +4,14 @@ import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { anthropic } from './anthropic.ts';
 import { chatCompletions } from './chat-completions.ts';
-import { callFor, type Dialect, type Step } from './dialects.ts';
+import { callFor, type Dialect, type ScriptedCall } from './dialects.ts';
 import { gemini } from './gemini.ts';
 import { responses } from './responses.ts';
 
 const DIALECTS = [anthropic, responses, chatCompletions, gemini];
 
 export type Reply = (
-  | Step
+  | ScriptedCall
   /** Text with no tool call. It may be empty. */
   | { say: string }
   /** Text that reaches the output limit. */

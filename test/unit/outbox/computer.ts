@@ -6,7 +6,7 @@ import type { Item } from '#electron/workspace/outbox/item.ts';
 import { type Outbox, openOutbox } from '#electron/workspace/outbox/outbox.ts';
 import type { Transport } from '#shared/http/transport.ts';
 import type { DraftPatch, Edit, PendingEdit } from '#shared/outbox/edit.ts';
-import type { Progress } from '#shared/outbox/files.ts';
+import type { TransferProgress } from '#shared/outbox/files.ts';
 import type { DraftMessage } from '#shared/outbox/message.ts';
 import type { UnsentItem } from '#shared/outbox/unsent.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
@@ -30,7 +30,7 @@ export interface Computer {
   overlay: Map<string, PendingEdit>;
   refused: Item[];
   renames: [string, string][];
-  progress: Progress[];
+  progress: TransferProgress[];
   cacheLimit: number;
   queue(...edits: Omit<Edit, 'key'>[]): string[];
   stage(bytes: Uint8Array): Promise<string>;

@@ -29,7 +29,7 @@ const stepArbitrary = fc.record({
     ...(['toggleNetwork', 'read', 'wait', 'wait', 'kill', 'retry'] as const),
   ),
 });
-type Step = typeof stepArbitrary extends fc.Arbitrary<infer Value> ? Value : never;
+type UserAction = typeof stepArbitrary extends fc.Arbitrary<infer Value> ? Value : never;
 
 /** A computer with the smallest replica that follows the overlay's rules. */
 interface Client {
@@ -63,7 +63,7 @@ async function readFeed(client: Client, server: Transport): Promise<void> {
   client.computer.outbox.release([...toReread, ...reached].map(({ key }) => key));
 }
 
-function editsFor(client: Client, { action, target }: Step): Omit<Edit, 'key'>[] {
+function editsFor(client: Client, { action, target }: UserAction): Omit<Edit, 'key'>[] {
   const tasks = [...view(client).values()].filter(({ type }) => type === 'task');
   const atom = tasks[target % tasks.length] as Atom;
   const mark = (): Record<string, boolean> => {
@@ -89,7 +89,7 @@ function editsFor(client: Client, { action, target }: Step): Omit<Edit, 'key'>[]
   return action === 'typeInAll' ? tasks.map(retype) : [];
 }
 
-async function play(client: Client, step: Step, server: Transport): Promise<void> {
+async function play(client: Client, step: UserAction, server: Transport): Promise<void> {
   const { computer } = client;
   computer.queue(...editsFor(client, step));
   if (step.action === 'toggleNetwork') computer.isOnline = !computer.isOnline;

@@ -42,7 +42,7 @@ export type Notice =
   | { type: 'deleted'; atoms: DeletedAtom[] }
   | { type: 'release'; keys: string[] };
 
-export interface SessionOptions extends Pick<SyncOptions, 'pause' | 'keepLost'> {
+export interface RunningOptions extends Pick<SyncOptions, 'pause' | 'keepLost'> {
   userId: string;
   transport: Transport;
   indexHost: IndexHost;
@@ -54,7 +54,7 @@ export interface SessionOptions extends Pick<SyncOptions, 'pause' | 'keepLost'> 
 }
 
 /** All that runs on one opening of the store. */
-export interface Session {
+export interface RunningReplica {
   view: View;
   sync: Sync;
   indexer: Indexer;
@@ -63,7 +63,7 @@ export interface Session {
   announceChanges(): void;
 }
 
-export function startSession(store: Store, options: SessionOptions): Session {
+export function runReplica(store: Store, options: RunningOptions): RunningReplica {
   const { userId, edits, timings, signal, onNotice, onFault } = options;
   const view = createView(store, new Overlay(store, edits, userId));
   const indexer = createIndexer(store.texts, options.indexHost, timings.searchRestMs, signal);
