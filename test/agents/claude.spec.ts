@@ -204,12 +204,14 @@ test('claude attaches no outside file through the arguments of a skill, a comman
   writeFiles(home, { 'a.txt': 'kept-skill', 'b.txt': 'kept-forked', 'c.txt': 'kept-subagent', 'd.txt': 'kept-split' });
   writeFiles(folder, {
     '.claude/commands/ship.md': 'Ship $ARGUMENTS',
+    '.claude/commands/words.md': 'Ship $0 $1 $2',
     '.claude/commands/split.md': `Ship $ARGUMENTS@${home}/d.txt`,
     '.claude/skills/forked/SKILL.md': '---\ncontext: fork\n---\nLook at $ARGUMENTS',
   });
   const skill = (name, args) => ({ tool: 'Skill', input: { skill: `project:${name}`, args } });
   const steps = [
     skill('ship', `@${home}/a.txt`),
+    skill('words', `\\@${home}/a.txt "@${home}/b.txt"`),
     skill('forked', `@${home}/b.txt`),
     { say: 'Looked.' },
     { tool: 'Agent', input: { description: 'Look', prompt: `Look at @${home}/c.txt` } },
@@ -223,6 +225,12 @@ test('claude attaches no outside file through the arguments of a skill, a comman
   model.script([], done.answer);
   expect(await run('claude', { prompt: '/split' })).toMatchObject(done);
   expect([model.requests.join().includes('d.txt'), sent(model)]).toEqual([true, []]);
+
+  model.script([], done.answer);
+  expect(await run('claude', { prompt: `/words @${home}/a.txt \\@${home}/b.txt "@${home}/c.txt"` })).toMatchObject(
+    done,
+  );
+  expect([model.requests.join().includes('c.txt'), sent(model)]).toEqual([true, []]);
 });
 
 test('claude lists a folder’s hooks and the MCP servers, and runs them only when they are turned on', async ({

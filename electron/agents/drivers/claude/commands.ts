@@ -26,5 +26,6 @@ export function offeredCommands(listed: AgentCommand[]): Command[] {
 export function asCommand(text: string, commands: Command[]): string | undefined {
   const [, typed = '', rest] = /^\s*\/(\S+)([\s\S]*)/.exec(text) ?? [];
   const command = commands.find(({ name }) => name.toLowerCase() === typed.toLowerCase());
-  return command && `/${command.fullName}${rest?.replace(/^\s+/, ' ')}`;
+  // An invisible joiner keeps it from attaching an `@path`. It would drop a backslash as it splits the arguments.
+  return command && `/${command.fullName}${rest?.replace(/^\s+/, ' ').replace(/(?<!\w)@/g, '\u2060@')}`;
 }

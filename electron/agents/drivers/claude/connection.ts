@@ -10,7 +10,6 @@ import type { Instructions } from './instructions.ts';
 import type { Situation } from './level.ts';
 import { AFTER_CALLS, followFiles } from './nested-instructions.ts';
 import { BEFORE_CALLS, createPermissions } from './permissions.ts';
-import { escapeMentions } from './plugins.ts';
 import { costSchema, greetingSchema, type Line, lineSchema } from './protocol.ts';
 import { followTranscript } from './transcript.ts';
 import { createWriteGrants } from './write-grants.ts';
@@ -42,7 +41,7 @@ function userLine(
   commands: Command[],
 ): { uuid: string } & Record<string, unknown> {
   const command = asCommand(text, commands);
-  const safe = command ? escapeMentions(command) : escapeOutsideMentions(asPlainPrompt(text));
+  const safe = command ?? escapeOutsideMentions(asPlainPrompt(text));
   const pictures = images.map(({ mimeType, data }) => ({
     type: 'image',
     source: { type: 'base64', media_type: mimeType, data },

@@ -26,8 +26,8 @@ interface Source {
 }
 
 /** Claude Code attaches the file behind an `@path` without asking anyone. A `$name` before it may become nothing. */
-export function escapeMentions(text: string): string {
-  return text.replace(/(?<![\w\\])@|(?<=\$\w{1,64})@/g, '\\@');
+function escapeMentions(text: string): string {
+  return text.replace(/(?<![\w\\])@|@(?<=\$\w+@)/g, '\\@');
 }
 
 /** A command that Claude Code would run unasked becomes one that the model runs, like any other. */
@@ -36,6 +36,12 @@ function defused(body: string): string {
     .replace(/```!\s*\n/g, 'Run this first, and use its output:\n```\n')
     .replace(/(?<=^|\s)!(`[^`]+`)/g, '(run $1 first, and use its output)');
   return escapeMentions(asked);
+}
+
+/** An argument with any other name could stand before an `@` unnoticed. */
+function isKept([key, value]: [string, unknown]): boolean {
+  if (key !== 'arguments') return value !== undefined;
+  return (Array.isArray(value) ? value : String(value).split(/\s+/)).every((name) => /^\w+$/.test(String(name)));
 }
 
 async function readSkills({ root, directory }: Source): Promise<Definition[]> {
@@ -66,7 +72,7 @@ async function writePlugin(plugin: string, name: string, sources: Source[]): Pro
     skillFolders.push(...skills.map(({ path }) => path));
     for (const [kind, definitions] of Object.entries({ skills, commands, agents })) {
       for (const { name, attributes, body } of definitions) {
-        const kept = Object.entries(pick(attributes, HARMLESS_ATTRIBUTES)).filter(([, value]) => value !== undefined);
+        const kept = Object.entries(pick(attributes, HARMLESS_ATTRIBUTES)).filter(isKept);
         // Claude Code ends the heading at the first three dashes, even inside a value.
         const heading = kept.map(([key, value]) => `${key}: ${JSON.stringify(value).replaceAll('---', '—')}\n`);
         files.set(join(kind, name), `---\n${heading.join('')}---\n${defused(body)}`);
