@@ -166,8 +166,10 @@ test.each([
   ['without its header', 'written since', DAMAGE.header],
 ])(
   'a database that is %s is named and recovered, and its open errand is not run again',
-  async (_, text, damage) => {
+  async (how, text, damage) => {
     const before = workspaceIn();
+    // Irene would start by itself after a second, and so be in the backup only on a slow machine.
+    await before.host.openIrene();
     await before.write('plan', { content: 'backed up' });
     await before.upload('quote', 'ten reams');
     await before.write('quote', { 'metadata.stored': true }, 'file');
@@ -181,7 +183,8 @@ test.each([
     expect((await texts()).plan).toBe(text);
     expect(await download('quote')).toBe('ten reams');
     expect(inDatabase(database, 'SELECT status FROM runs')).toEqual([{ status: 'interrupted' }]);
-    expect(listDamage(profile)).toMatchObject([{ text: expect.stringContaining('rebuilt from the backup of') }]);
+    const rebuilt = { text: expect.stringContaining('rebuilt from the backup of') };
+    expect(listDamage(profile)).toMatchObject(how === 'lost with its whole folder' ? [rebuilt, rebuilt] : [rebuilt]);
     expect(existsSync(join(profile, 'local/put-back'))).toBe(true);
   },
   60_000,
