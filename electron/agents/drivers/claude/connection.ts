@@ -14,14 +14,14 @@ import { costSchema, greetingSchema, type Line, lineSchema } from './protocol.ts
 import { followTranscript } from './transcript.ts';
 import { createWriteGrants } from './write-grants.ts';
 
-interface Session extends LaunchRequest {
+interface ClaudeSetup extends LaunchRequest {
   instructions: Instructions;
   tidyUp(): Promise<void>;
   /** Gives the sandbox's settings with more paths to write. Absent where there is no sandbox. */
   sandboxWith?(granted: string[]): object;
 }
 
-interface Turn {
+interface PendingTurn {
   verdict: PromiseWithResolvers<Verdict>;
   /** Says whether this version tells when it takes a message, without which a steering one could be lost. */
   tracksMessages: PromiseWithResolvers<boolean>;
@@ -53,7 +53,7 @@ function userLine(
 
 export function connectClaude(
   link: AgentLink,
-  { instructions, sandboxWith, tidyUp, ...request }: Session,
+  { instructions, sandboxWith, tidyUp, ...request }: ClaudeSetup,
 ): AgentConnection {
   const situation: Situation = { ...request, cwd: request.folder, sandbox: sandboxWith ? 'unconfirmed' : 'none' };
   const grants = createWriteGrants((granted) =>
@@ -68,7 +68,7 @@ export function connectClaude(
   );
   const readTranscript = followTranscript(link, request, { onCallEnded: permissions.end, costOf });
   let greeting = greetingSchema.parse({});
-  let turn: Turn | undefined;
+  let turn: PendingTurn | undefined;
   let costSoFar = request.resume ? undefined : 0;
 
   /** It tells what the whole session has cost, in earlier processes too. */
