@@ -20,10 +20,13 @@ interface CardProps {
   request: ApprovalRow;
   /** Without it, the request is only listed. */
   onDecide: RowActions['decide'];
+  /** For now, no single click can allow it. */
+  isGuarded?: boolean;
 }
 
-export function ApprovalCard({ request, onDecide }: CardProps): ReactNode {
-  if (request.waiting && onDecide) return <WaitingCard key={request.id} request={request} onDecide={onDecide} />;
+export function ApprovalCard({ request, onDecide, isGuarded }: CardProps): ReactNode {
+  if (request.waiting && onDecide)
+    return <WaitingCard key={request.id} request={request} onDecide={onDecide} isGuarded={isGuarded} />;
   const wentAhead = request.decision !== undefined && request.decision !== 'deny';
   return (
     <div className={styles.card}>
@@ -54,7 +57,7 @@ function WhatIsAsked({ request: { title, question, input, diffs, unconfined } }:
   );
 }
 
-function WaitingCard({ request, onDecide }: CardProps): ReactNode {
+function WaitingCard({ request, onDecide, isGuarded }: CardProps): ReactNode {
   const { question, choices = [], offers } = request;
   const [typed, setTyped] = useState('');
   const text = typed.trim();
@@ -92,7 +95,7 @@ function WaitingCard({ request, onDecide }: CardProps): ReactNode {
       {canAnswer && choices.length > 0 && (
         <Row className={styles.choices}>
           {choices.map((choice) => (
-            <Button key={choice} onClick={() => decide.run('answer', choice)}>
+            <Button key={choice} disabled={isGuarded} onClick={() => decide.run('answer', choice)}>
               {choice}
             </Button>
           ))}
@@ -110,12 +113,19 @@ function WaitingCard({ request, onDecide }: CardProps): ReactNode {
       {decide.failed && <Notice tone="danger">{decide.failed.error}</Notice>}
       <Row className={styles.choices}>
         {offers.includes('allow') && (
-          <Button variant={question ? 'secondary' : 'primary'} busy={decide.busy} onClick={() => decide.run('allow')}>
+          <Button
+            variant={question ? 'secondary' : 'primary'}
+            busy={decide.busy}
+            disabled={isGuarded}
+            onClick={() => decide.run('allow')}
+          >
             {offers.includes('allow_for_conversation') ? 'Allow once' : 'Allow'}
           </Button>
         )}
         {offers.includes('allow_for_conversation') && (
-          <Button onClick={() => decide.run('allow_for_conversation')}>Allow for this conversation</Button>
+          <Button disabled={isGuarded} onClick={() => decide.run('allow_for_conversation')}>
+            Allow for this conversation
+          </Button>
         )}
         {offers.includes('deny') && <Button onClick={() => decide.run('deny')}>Deny</Button>}
         {canAnswer && (

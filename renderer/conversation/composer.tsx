@@ -1,10 +1,11 @@
 import { ArrowUp, CircleStop } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
-import { Form, Textarea } from '#renderer/ui/fields.tsx';
+import { Form } from '#renderer/ui/fields.tsx';
 import { Grow, Row } from '#renderer/ui/layout.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
+import { type Complete, CompletingTextarea } from './completing-textarea.tsx';
 import styles from './composer.module.css';
 
 interface ComposerProps {
@@ -14,6 +15,7 @@ interface ComposerProps {
   onSend(typed: string): Promise<unknown>;
   /** Given while a turn runs. */
   onStop?(): Promise<unknown>;
+  isStopping?: boolean;
   sendLabel: string;
   placeholder: string;
   /** Nothing can be sent for now, as during an upload. */
@@ -21,12 +23,16 @@ interface ComposerProps {
   autoFocus: boolean;
   /** Messages that take one click. */
   suggestions?: readonly string[];
+  complete?: Complete;
+  /** What goes with the message, shown above the field. */
+  attachments?: ReactNode;
   /** Controls under the field. */
   children?: ReactNode;
 }
 
 export function Composer(props: ComposerProps): ReactNode {
   const { draft, onDraft, onSend, onStop, sendLabel, placeholder, isBlocked, autoFocus, suggestions, children } = props;
+  const { isStopping, complete, attachments } = props;
   const field = useRef<HTMLTextAreaElement>(null);
   const send = useAction(async (typed: string) => (typed.trim() && !isBlocked ? onSend(typed) : undefined));
   const stop = useAction(async () => {
@@ -39,7 +45,10 @@ export function Composer(props: ComposerProps): ReactNode {
     <div className={styles.dock}>
       {failed && <Notice tone="danger">{failed.error}</Notice>}
       <Form className={styles.composer} onSubmit={() => send.run(draft)}>
-        <Textarea
+        {attachments}
+        <CompletingTextarea
+          complete={complete}
+          opens="up"
           ref={field}
           bare
           autoFocus={autoFocus}
@@ -50,12 +59,12 @@ export function Composer(props: ComposerProps): ReactNode {
           value={draft}
           onChange={({ target }) => onDraft(target.value)}
         />
-        <Row>
+        <Row className={styles.controls}>
           {children}
           <Grow />
           {onStop && (
-            <Button small icon={CircleStop} busy={stop.busy} onClick={stop.run}>
-              Stop
+            <Button small icon={CircleStop} busy={stop.busy || isStopping} onClick={stop.run}>
+              {isStopping ? 'Stopping…' : 'Stop'}
             </Button>
           )}
           <Button

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Decision } from '#shared/conversation/events.ts';
+import type { Attachment, Decision } from '#shared/conversation/events.ts';
 import type { ApprovalRow } from '#shared/conversation/reducer.ts';
 
 /** What a conversation's owner lets its rows do. Each is offered only if given, and a `Failure` is shown on the row. */
@@ -10,6 +10,8 @@ export interface RowActions {
   connect?(account: string): Promise<unknown>;
   /** The address of an image that is named by its path. */
   imageUrl?(path: string): string;
+  /** In place of the file's name alone. */
+  showAttachment?(attachment: Attachment): ReactNode;
   /** Small buttons under a reply, beside Copy. */
   replyButtons?(text: string): ReactNode;
 }

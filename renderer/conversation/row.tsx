@@ -1,5 +1,5 @@
 import { Brain } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { Fragment, memo, type ReactNode } from 'react';
 import { CopyButton } from '#renderer/ui/copy-button.tsx';
 import { formatDate } from '#renderer/ui/format.ts';
 import { Markdown } from '#renderer/ui/markdown/markdown.tsx';
@@ -17,8 +17,11 @@ import styles from './transcript.module.css';
 
 const DURING_TURN = { steered: 'Sent during the turn', queued: 'Queued for the next turn' };
 
+/** The conversation's owner can draw the end of a turn itself. */
+export type ShownRow = Row | { type: 'end'; content: ReactNode };
+
 interface RowProps {
-  row: Row;
+  row: ShownRow;
   actions: RowActions;
   isLast: boolean;
   /** The user has said nothing since, and no turn is running. */
@@ -29,10 +32,12 @@ interface RowProps {
 
 export const TranscriptRow = memo(function TranscriptRow({
   isTarget,
+  isAnswer,
   ...props
-}: RowProps & { isTarget: boolean }): ReactNode {
+}: RowProps & { isTarget: boolean; isAnswer: boolean }): ReactNode {
   return (
     <div
+      {...(isAnswer && { role: 'region', 'aria-label': 'Answer' })}
       className={styles.row}
       data-type={props.row.type}
       data-target={isTarget || undefined}
@@ -43,18 +48,19 @@ export const TranscriptRow = memo(function TranscriptRow({
   );
 });
 
-function UserMessage({ text, at, attachments = [], duringTurn }: RowOf<'user'>): ReactNode {
-  const labels = [...attachments.map(({ name }) => name), ...(duringTurn ? [DURING_TURN[duringTurn]] : [])];
+function UserMessage({ row, actions }: { row: RowOf<'user'>; actions: RowActions }): ReactNode {
+  const { text, at, attachments = [], duringTurn } = row;
   return (
     <>
       <article aria-label="You" className={styles.message} title={at ? formatDate(at) : undefined}>
         {text}
       </article>
-      {labels.length > 0 && (
+      {(attachments.length > 0 || duringTurn) && (
         <div className={styles.about}>
-          {labels.map((label, index) => (
-            <Badge key={index}>{label}</Badge>
+          {attachments.map((each, index) => (
+            <Fragment key={index}>{actions.showAttachment?.(each) ?? <Badge>{each.name}</Badge>}</Fragment>
           ))}
+          {duringTurn && <Badge>{DURING_TURN[duringTurn]}</Badge>}
         </div>
       )}
     </>
@@ -65,7 +71,7 @@ function contentOf({ row, actions, isLast, canResend, isRunning }: RowProps): Re
   const isGrowing = isLast && isRunning;
   switch (row.type) {
     case 'user':
-      return <UserMessage {...row} />;
+      return <UserMessage row={row} actions={actions} />;
     case 'text':
       return (
         <article aria-label={row.author || 'Agent'} className={styles.reply}>
@@ -96,6 +102,6 @@ function contentOf({ row, actions, isLast, canResend, isRunning }: RowProps): Re
     case 'notice':
       return <NoticeRow notice={row} actions={actions} canResend={canResend} />;
     case 'end':
-      return <div className={styles.end}>{endText(row)}</div>;
+      return 'content' in row ? row.content : <div className={styles.end}>{endText(row)}</div>;
   }
 }

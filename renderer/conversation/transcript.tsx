@@ -12,8 +12,7 @@ import {
 } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { Spinner } from '#renderer/ui/spinner.tsx';
-import type { Row } from '#shared/conversation/reducer.ts';
-import { TranscriptRow } from './row.tsx';
+import { type ShownRow, TranscriptRow } from './row.tsx';
 import type { RowActions } from './row-actions.ts';
 import styles from './transcript.module.css';
 import { useFollowing } from './use-following.ts';
@@ -22,7 +21,7 @@ const PAGE = 16;
 const MOST_WHILE_FOLLOWING = 6 * PAGE;
 
 interface TranscriptProps {
-  rows: readonly Row[];
+  rows: readonly ShownRow[];
   /** Keep its identity, or every row is drawn again. */
   actions: RowActions;
   /** A turn is under way. */
@@ -31,13 +30,13 @@ interface TranscriptProps {
   isWorking?: boolean;
   /** The row to open at, in place of the end. */
   target?: number;
-  /** It is as tall as its rows, up to a limit, where otherwise it fills its parent. */
-  inline?: boolean;
+  /** The row that holds the latest answer, which a screen reader can then jump to. */
+  answer?: number;
   ref?: Ref<{ showLatest(): void }>;
 }
 
 /** Draws the rows around the end or the target, and more as the reader nears either edge. */
-export function Transcript({ rows, actions, isRunning, isWorking, target, inline, ref }: TranscriptProps): ReactNode {
+export function Transcript({ rows, actions, isRunning, isWorking, target, answer, ref }: TranscriptProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const latest = { start: Math.max(0, rows.length - PAGE), end: Infinity };
   const [range, setRange] = useState(
@@ -84,7 +83,6 @@ export function Transcript({ rows, actions, isRunning, isWorking, target, inline
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
         className={styles.scroller}
-        data-inline={inline || undefined}
         data-following={isFollowing || undefined}
         data-partial={isPartial || undefined}
       >
@@ -99,6 +97,7 @@ export function Transcript({ rows, actions, isRunning, isWorking, target, inline
                 actions={actions}
                 row={row}
                 isTarget={index === target}
+                isAnswer={index === answer}
                 isLast={isLast}
                 canResend={!isRunning && index > lastMessage}
                 isRunning={isRunning && index > lastEnd}

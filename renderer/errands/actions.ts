@@ -1,9 +1,12 @@
 import { navigate } from '#renderer/app/navigation.ts';
 import { toast } from '#renderer/ui/toast.tsx';
+import type { Attachment } from '#shared/conversation/events.ts';
 import { call } from '#shared/ipc/client.ts';
 import { type ErrandStart, type Run, runRoute } from '#shared/ipc/errands.ts';
 import type { MethodInput } from '#shared/ipc/table.ts';
 import type { Result } from '#shared/result.ts';
+import type { AttachedFile } from './compose/attachments.tsx';
+import type { Conversation } from './conversations.ts';
 
 export async function toastFailure(pending: Result<unknown> | Promise<Result<unknown>>): Promise<void> {
   const result = await pending;
@@ -20,13 +23,30 @@ export async function startAndShow(start: ErrandStart): Promise<Result<Run>> {
   return started;
 }
 
-/** Another errand where `run` ran, with its agent and model. */
+/** Another errand where `run` ran, with its agent, model and access. */
 export function errandLike(run: Run, prompt: string): ErrandStart {
-  const { workspaceId, origin, place, agent, model, thinking, device, folder } = run;
+  const { workspaceId, origin, isReadOnly, place, agent, model, thinking, device, folder } = run;
   const where = place === 'cloud' ? 'cloud' : 'local';
-  return { workspaceId, origin, request: { prompt, where, agent, model, thinking, device, folder } };
+  return { workspaceId, origin, isReadOnly, request: { prompt, where, agent, model, thinking, device, folder } };
 }
 
-export function runAgain(run: Run): Promise<Result<Run>> {
-  return startAndShow({ ...errandLike(run, run.prompt), replyTo: run.thread && run.id });
+export async function readAttachment(id: string, attachment: Attachment): Promise<AttachedFile | undefined> {
+  const bytes = await call('errands.attachment', { id, attachment });
+  return bytes && { name: attachment.name, mimeType: attachment.mimeType ?? '', bytes };
+}
+
+export async function readAttachments({ id, attachments = [] }: Run): Promise<AttachedFile[]> {
+  const files = await Promise.all(attachments.map((attachment) => readAttachment(id, attachment)));
+  return files.filter((file) => file !== undefined);
+}
+
+/** A first turn that went well is repeated in a session of its own. Any other goes on in its conversation. */
+export async function runAgain(run: Run): Promise<Result<Run>> {
+  const start = { ...errandLike(run, run.prompt), title: run.title, files: await readAttachments(run) };
+  if (run.status === 'done' && !run.thread) return startAndShow(start);
+  return call('errands.start', { ...start, replyTo: run.id });
+}
+
+export function markSeen(conversations: Conversation[]): Promise<void> {
+  return call('errands.markSeen', { ids: conversations.flatMap(({ unseen }) => unseen.map(({ id }) => id)) });
 }

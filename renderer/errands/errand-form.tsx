@@ -1,11 +1,14 @@
 import { FolderOpen, Play } from 'lucide-react';
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
+import { useMain } from '#renderer/app/main-state.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { CompletingTextarea } from '#renderer/conversation/completing-textarea.tsx';
+import { DropZone, PickFilesButton } from '#renderer/files/drop-zone.tsx';
 import { Button } from '#renderer/ui/button.tsx';
-import { Field, Form, Input, Select, Textarea } from '#renderer/ui/fields.tsx';
+import { Checkbox, Field, Form, Input, Select } from '#renderer/ui/fields.tsx';
 import { MOD } from '#renderer/ui/keyboard.ts';
-import { Actions, Muted, Row } from '#renderer/ui/layout.tsx';
+import { Actions, Grow, Muted, Row } from '#renderer/ui/layout.tsx';
 import { Kbd, Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
@@ -13,12 +16,16 @@ import { call } from '#shared/ipc/client.ts';
 import type { Run, RunOrigin } from '#shared/ipc/errands.ts';
 import { failure } from '#shared/result.ts';
 import type { ErrandRequest } from '#shared/worklyn/errand.ts';
+import { AttachmentList, useAttachments } from './compose/attachments.tsx';
+import { completerFor } from './compose/completions.ts';
+import { ModelPicker } from './compose/model-picker.tsx';
 import { ComputerNotice } from './computer-notice.tsx';
 import styles from './errands.module.css';
 import { FolderPicker } from './folder-picker.tsx';
 import { checkPrompt } from './prompt.ts';
 import { type ErrandChoices, keyOf, useErrandChoices } from './use-errand-choices.ts';
 import type { TargetAgent } from './use-targets.ts';
+import { READ_ONLY_HINT } from './wording.ts';
 
 const THINKING_OPTIONS = [
   { value: '', label: 'Default' },
@@ -37,10 +44,11 @@ function agentOption({ id, label, installed, signedIn }: TargetAgent): {
 }
 
 function ChoiceFields({ targets, target, agent, model, thinking, choose }: ErrandChoices): ReactNode {
-  const modelsId = useId();
-  const models = agent?.providers?.flatMap(({ id: provider, models = [] }) =>
-    models.map(({ id, label }) => ({ name: target.place === 'cloud' ? `${provider}/${id}` : id, label })),
-  );
+  const models =
+    agent?.models ??
+    agent?.providers?.flatMap(({ id: provider, models = [] }) =>
+      models.map(({ id, label }) => ({ id: target.place === 'cloud' ? `${provider}/${id}` : id, label })),
+    );
   const targetOptions = targets.map((each) => ({
     value: keyOf(each),
     label: each.unavailable ? `${each.label} (${each.unavailable})` : each.label,
@@ -57,18 +65,7 @@ function ChoiceFields({ targets, target, agent, model, thinking, choose }: Erran
       </Field>
       {agent?.id !== BUILT_IN_AGENT.id && (
         <Field label="Model">
-          <Input
-            value={model}
-            list={modelsId}
-            placeholder="The agent’s default"
-            spellCheck={false}
-            onChange={(event) => choose({ model: event.target.value })}
-          />
-          <datalist id={modelsId}>
-            {models?.map(({ name, label }) => (
-              <option key={name} value={name} label={label} />
-            ))}
-          </datalist>
+          <ModelPicker model={model} models={models} onChange={(next) => choose({ model: next })} />
         </Field>
       )}
       {target.place === 'cloud' && (
@@ -88,6 +85,10 @@ function requestOf(prompt: string, { target, agent, model, thinking, folder }: E
 }
 
 interface ErrandFormProps {
+  /** In place of the start of the prompt. */
+  title?: string;
+  /** A run to take the choices from, and whose conversation goes on. */
+  like?: Run;
   prompt: string;
   autoFocus?: boolean;
   /** Stored with the run, and shown on it as a link. */
@@ -96,17 +97,15 @@ interface ErrandFormProps {
   onStarted(run: Run): void;
 }
 
-/** Starts an errand in the workspace on screen. It works on a page or in a dialog. */
-export function ErrandForm({
-  prompt,
-  autoFocus = true,
-  origin,
-  onPromptChange,
-  onStarted,
-}: ErrandFormProps): ReactNode {
-  const workspace = useWorkspace();
-  const choices = useErrandChoices(workspace);
-  const { target, agent, folder, choose } = choices;
+/** Starts an errand in the workspace on screen, or in that of `like`. It works on a page or in a dialog. */
+export function ErrandForm(props: ErrandFormProps): ReactNode {
+  const { like, title = like?.title, prompt, autoFocus = true, origin, onPromptChange, onStarted } = props;
+  const shown = useWorkspace();
+  const workspace = useMain('workspaces').all.find(({ id }) => id === like?.workspaceId) ?? shown;
+  const choices = useErrandChoices(workspace, like);
+  const { target, agent, folder, isReadOnly, choose } = choices;
+  const isHere = target.place === 'here';
+  const attachments = useAttachments(like?.id ?? JSON.stringify([workspace.id, origin, title]));
   const [isPicking, setPicking] = useState(false);
 
   const start = useAction(async () => {
@@ -114,65 +113,90 @@ export function ErrandForm({
     if (!checked.ok) return checked;
     if (target.place !== 'cloud' && !folder.trim()) return failure('invalid', 'Choose the folder to work in.');
     const request = requestOf(checked.value, choices);
-    const started = await call('errands.start', { workspaceId: workspace.id, request, origin });
-    if (started.ok) onStarted(started.value);
+    const { files } = attachments;
+    const extras = {
+      title,
+      origin,
+      replyTo: like?.id,
+      isReadOnly: isReadOnly || undefined,
+      files: files.length > 0 ? files : undefined,
+    };
+    const started = await call('errands.start', { workspaceId: workspace.id, request, ...extras });
+    if (!started.ok) return started;
+    attachments.remove(files);
+    onStarted(started.value);
     return started;
   });
 
   return (
-    <Form onSubmit={start.run}>
-      {target.place === 'here' && <ComputerNotice workspaceId={workspace.id} />}
-      <Field label="Prompt">
-        <Textarea
-          autoFocus={autoFocus}
-          data-autofocus
-          className={styles.promptField}
-          placeholder="What should the agent do?"
-          submitOn="mod-enter"
-          readOnly={start.busy}
-          value={prompt}
-          onChange={(event) => onPromptChange(event.target.value)}
-        />
-      </Field>
-      <ChoiceFields {...choices} />
-      {target.device && (
-        <Field label="Folder">
-          <Row>
-            <Input
-              value={folder}
-              placeholder="~/Projects/site"
-              spellCheck={false}
-              onChange={(event) => choose({ folder: event.target.value })}
-            />
-            <Button icon={FolderOpen} onClick={() => setPicking(true)}>
-              Browse…
-            </Button>
-          </Row>
+    <DropZone onFiles={attachments.add}>
+      <Form onSubmit={start.run}>
+        {isHere && <ComputerNotice workspaceId={workspace.id} />}
+        <Field label="Prompt">
+          <CompletingTextarea
+            opens="down"
+            complete={isHere && agent && folder.trim() ? completerFor(agent.id, folder) : undefined}
+            autoFocus={autoFocus}
+            data-autofocus
+            className={styles.promptField}
+            placeholder={`What should the agent do?${isHere ? ' Type / for commands and @ for files.' : ''}`}
+            submitOn="mod-enter"
+            readOnly={start.busy}
+            value={prompt}
+            onChange={(event) => onPromptChange(event.target.value)}
+          />
         </Field>
-      )}
-      {target.place === 'here' && !agent && (
-        <Notice>
-          No coding agent is installed here. <Link href="/computer">See how to install one</Link>.
-        </Notice>
-      )}
-      {start.failed && <Notice tone="danger">{start.failed.error}</Notice>}
-      <Actions>
-        <Muted>
-          <Kbd>{MOD}</Kbd> <Kbd>Enter</Kbd>
-        </Muted>
-        <Button type="submit" variant="primary" icon={Play} busy={start.busy}>
-          Start errand
-        </Button>
-      </Actions>
-      {isPicking && target.device && (
-        <FolderPicker
-          workspaceId={workspace.id}
-          device={target.device}
-          home={target.home ?? ''}
-          onChoose={(path) => choose({ folder: path })}
-          onClose={() => setPicking(false)}
-        />
-      )}
-    </Form>
+        <AttachmentList {...attachments} />
+        <ChoiceFields {...choices} />
+        {target.device && (
+          <Field label="Folder">
+            <Row>
+              <Input
+                value={folder}
+                placeholder="~/Projects/site"
+                spellCheck={false}
+                onChange={(event) => choose({ folder: event.target.value })}
+              />
+              <Button icon={FolderOpen} onClick={() => setPicking(true)}>
+                Browse…
+              </Button>
+            </Row>
+          </Field>
+        )}
+        {(isHere || isReadOnly) && (
+          <Checkbox
+            label="Read only"
+            hint={READ_ONLY_HINT}
+            checked={isReadOnly}
+            onChange={(checked) => choose({ isReadOnly: checked })}
+          />
+        )}
+        {isHere && !agent && (
+          <Notice>
+            No coding agent is installed here. <Link href="/computer">See how to install one</Link>.
+          </Notice>
+        )}
+        {start.failed && <Notice tone="danger">{start.failed.error}</Notice>}
+        <Actions>
+          {isHere && <PickFilesButton onFiles={attachments.add} />}
+          <Grow />
+          <Muted>
+            <Kbd>{MOD}</Kbd> <Kbd>Enter</Kbd>
+          </Muted>
+          <Button type="submit" variant="primary" icon={Play} busy={start.busy}>
+            Start errand
+          </Button>
+        </Actions>
+        {isPicking && target.device && (
+          <FolderPicker
+            workspaceId={workspace.id}
+            device={target.device}
+            home={target.home ?? ''}
+            onChoose={(path) => choose({ folder: path })}
+            onClose={() => setPicking(false)}
+          />
+        )}
+      </Form>
+    </DropZone>
   );
 }

@@ -9,13 +9,13 @@ import { SidebarLink } from '#renderer/ui/sidebar.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import { isOver } from '#shared/worklyn/errand.ts';
 import { changeComputer } from './actions.ts';
-import { useRuns } from './use-runs.ts';
+import { useConversations, useNeedsYou } from './conversations.ts';
 
 function SidebarEntries(): ReactNode {
   const { id } = useWorkspace();
   const { settings, devices } = useMain('computer');
-  const open = useRuns(id)?.filter(({ status }) => !isOver(status)) ?? [];
-  const isAsking = open.some(({ waitingFor }) => waitingFor === 'approval');
+  const open = useConversations(id)?.filter(({ current }) => !isOver(current.status)) ?? [];
+  const isAsking = open.some(useNeedsYou());
   const count = open.length > 0 && (
     <Badge tone={isAsking ? 'warning' : 'accent'}>{isAsking ? 'Asks' : open.length}</Badge>
   );
@@ -37,7 +37,7 @@ export const feature: Feature = {
   routes: [
     { path: '/errands', component: onDemand(() => import('./history-screen.tsx')) },
     { path: '/errands/new', component: onDemand(() => import('./new-errand-screen.tsx')) },
-    { path: '/errands/:id', component: onDemand(() => import('./run-screen.tsx')) },
+    { path: '/errands/:id', component: onDemand(() => import('./page/conversation-screen.tsx')) },
     { path: '/computer', component: onDemand(() => import('./computer/computer-screen.tsx')) },
   ],
   sidebar: { agents: SidebarEntries },

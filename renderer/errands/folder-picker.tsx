@@ -1,5 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import { ArrowUp, Folder, FolderPlus } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { queryClient } from '#renderer/app/query-client.ts';
 import { Button, IconButton, RetryButton } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Form, Input } from '#renderer/ui/fields.tsx';
@@ -12,7 +14,6 @@ import type { Directory } from '#shared/worklyn/errand.ts';
 import { browseDirectories, makeDirectory } from '#shared/worklyn/errand-client.ts';
 import { parseFolderName } from '#shared/worklyn/folder-name.ts';
 import styles from './folder-picker.module.css';
-import { useAnswer } from './use-answer.ts';
 
 const MAX_SHOWN = 200;
 
@@ -56,22 +57,23 @@ function FolderList({ folders, onOpen }: { folders: Directory[]; onOpen(path: st
 
 /** Browses and makes folders through the server, so it works for any of the account's computers. */
 export function FolderPicker({ workspaceId, device, home, onChoose, onClose }: FolderPickerProps): ReactNode {
-  // An object, so that opening the same path again asks again.
-  const [place, setPlace] = useState({ path: home });
+  // Visits are counted, so that opening the same path again asks again.
+  const [place, setPlace] = useState({ path: home, visit: 0 });
   const [typed, setTyped] = useState('');
   const field = useRef<HTMLInputElement>(null);
-  const listing = useAnswer(
-    useCallback(
-      (signal) => browseDirectories(relayTransport(workspaceId), device, place.path, signal),
-      [workspaceId, device, place],
-    ),
+  const { data: listing } = useQuery(
+    {
+      queryKey: ['directories', workspaceId, device, place],
+      queryFn: ({ signal }) => browseDirectories(relayTransport(workspaceId), device, place.path, signal),
+    },
+    queryClient,
   );
   const { parent, directories = [] } = listing?.ok ? listing.value : {};
   const wanted = typed.trim().toLowerCase();
   const matches = directories.filter(({ name }) => name.toLowerCase().includes(wanted));
 
   function open(path: string): void {
-    setPlace({ path });
+    setPlace({ path, visit: place.visit + 1 });
     setTyped('');
     field.current?.focus();
   }

@@ -1,4 +1,13 @@
-import { CircleCheck, CircleDashed, CircleSlash, CircleStop, CircleX, type LucideIcon } from 'lucide-react';
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleSlash,
+  CircleStop,
+  CircleX,
+  Hourglass,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Spinner } from '#renderer/ui/spinner.tsx';
 import { Badge, type Tone } from '#renderer/ui/states.tsx';
@@ -15,10 +24,18 @@ const LOOKS: Record<RunStatus, { label: string; tone: Tone; icon: LucideIcon | t
   interrupted: { label: 'Interrupted', tone: 'warning', icon: CircleSlash },
 };
 
-/** A server does not say when another computer takes a run, so waiting and running there look the same. */
-function lookOf({ status, place }: RunSummary): (typeof LOOKS)[RunStatus] {
+function lookOf(run: RunSummary): (typeof LOOKS)[RunStatus] {
+  const { status, place, denialCount } = run;
+  if (run.isStopping) return { ...LOOKS.running, label: 'Stopping', tone: 'neutral' };
+  if (run.isUsageLimit) return { label: 'Usage limit', tone: 'warning', icon: Hourglass };
+  if (status === 'done' && denialCount)
+    return { label: `Done, ${denialCount} denied`, tone: 'warning', icon: CircleAlert };
+  if (status === 'stopped' && place === 'here' && !run.access) return { ...LOOKS.stopped, label: 'Withdrawn' };
+  // A server does not say when another computer takes a run, so waiting and running there look the same.
   return status === 'waiting' && place === 'computer' ? { ...LOOKS.running, label: 'Sent' } : LOOKS[status];
 }
+
+export const statusLabel = (run: RunSummary): string => lookOf(run).label;
 
 export function StatusIcon({ run }: { run: RunSummary }): ReactNode {
   const { label, tone, icon: Icon } = lookOf(run);

@@ -1,40 +1,31 @@
-import { useEffect, useState } from 'react';
+import { type QueryKey, useQuery } from '@tanstack/react-query';
+import { queryClient } from '#renderer/app/query-client.ts';
 import { call, onEvent } from '#shared/ipc/client.ts';
-import type { ErrandsEvents, Run, RunSummary } from '#shared/ipc/errands.ts';
+import type { RunSummary } from '#shared/ipc/errands.ts';
 
-type Changes = ErrandsEvents['errands.changed'];
+// The main process reads its journal, so all of this works offline.
 
-interface Reading<Value> {
-  read(key: string): Promise<Value>;
-  isStale(changes: Changes, key: string): boolean;
-}
-
-const RUNS: Reading<RunSummary[]> = {
-  read: (workspaceId) => call('errands.list', { workspaceId }),
-  isStale: ({ runs }) => runs.length > 0,
-};
-const RUN: Reading<Run | null> = {
-  read: async (id) => (await call('errands.get', { id })) ?? null,
-  isStale: ({ runs }, id) => runs.includes(id),
+export const KEYS = {
+  /** What depends on which runs there are. */
+  lists: ['errands', 'lists'],
+  /** What depends on one run and its events. */
+  run: (id: string) => ['errands', 'run', id],
 };
 
-/** `undefined` until the first answer. The main process reads its journal, so this works offline. */
-function useReading<Value>({ read, isStale }: Reading<Value>, key: string): Value | undefined {
-  const [last, setLast] = useState<{ key: string; value: Value }>();
-  useEffect(() => {
-    const refresh = (): void => void read(key).then((value) => setLast({ key, value }));
-    refresh();
-    return onEvent('errands.changed', (changes) => isStale(changes, key) && refresh());
-  }, [read, isStale, key]);
-  return last?.key === key ? last.value : undefined;
+/** A read that is under way may be older than the change, so it is let finish and then repeated. */
+async function readAgain(queryKey: QueryKey): Promise<void> {
+  const joining = { cancelRefetch: false };
+  await queryClient.refetchQueries({ queryKey, fetchStatus: 'fetching' }, joining);
+  await queryClient.invalidateQueries({ queryKey }, joining);
 }
 
-/** Newest first. */
+onEvent('errands.changed', ({ runs, events }) => {
+  if (runs.length > 0) void readAgain(KEYS.lists);
+  for (const id of new Set([...runs, ...events])) void readAgain(KEYS.run(id));
+});
+
+/** Newest first. `undefined` until the first answer. */
 export function useRuns(workspaceId: string): RunSummary[] | undefined {
-  return useReading(RUNS, workspaceId);
-}
-
-/** `null` for a run that is not in the history. */
-export function useRun(id: string): Run | null | undefined {
-  return useReading(RUN, id);
+  const queryFn = (): Promise<RunSummary[]> => call('errands.list', { workspaceId });
+  return useQuery({ queryKey: [...KEYS.lists, 'workspace', workspaceId], queryFn }, queryClient).data;
 }

@@ -1,14 +1,16 @@
-import { useCallback, useMemo } from 'react';
+import { useQuery } from '@tanstack/react-query';
 import { useMain } from '#renderer/app/main-state.ts';
+import { queryClient } from '#renderer/app/query-client.ts';
+import type { AgentSummary } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { relayTransport } from '#shared/http/relay.ts';
 import type { RunSummary } from '#shared/ipc/errands.ts';
 import type { WorkspaceSummary } from '#shared/ipc/workspaces.ts';
 import type { ErrandAgent } from '#shared/worklyn/errand.ts';
 import { listCloudAgents, listDevices } from '#shared/worklyn/errand-client.ts';
-import { useAnswer } from './use-answer.ts';
 
-export type TargetAgent = Pick<ErrandAgent, 'id' | 'label' | 'installed' | 'providers'> & { signedIn?: boolean };
+export type TargetAgent = Pick<ErrandAgent, 'id' | 'label' | 'installed' | 'providers'> &
+  Pick<AgentSummary, 'signedIn' | 'models'>;
 
 /** Somewhere that an errand can run. */
 export interface Target {
@@ -33,9 +35,16 @@ export function useTargets(workspace: WorkspaceSummary): [Target, ...Target[]] {
   const here = useThisComputer(workspace);
   const isLive = useMain('computer').devices[workspace.id]?.live;
   // A connection that comes back is a reason to ask again.
-  const transport = useMemo(() => relayTransport(workspace.id), [workspace.id, isLive]);
-  const devices = useAnswer(useCallback((signal) => listDevices(transport, signal), [transport]));
-  const cloud = useAnswer(useCallback((signal) => listCloudAgents(transport, signal), [transport]));
+  const key = [workspace.id, isLive];
+  const transport = relayTransport(workspace.id);
+  const { data: devices } = useQuery(
+    { queryKey: ['devices', ...key], queryFn: ({ signal }) => listDevices(transport, signal) },
+    queryClient,
+  );
+  const { data: cloud } = useQuery(
+    { queryKey: ['cloudAgents', ...key], queryFn: ({ signal }) => listCloudAgents(transport, signal) },
+    queryClient,
+  );
   const others = (devices?.ok ? devices.value : [])
     .filter(({ id }) => id !== here.device)
     .map(

@@ -1,4 +1,6 @@
+import { mainState } from '#renderer/app/main-state.ts';
 import type { AccessLevel } from '#shared/agents/agent.ts';
+import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import type { RunSummary } from '#shared/ipc/errands.ts';
 
 export const ACCESS_LABELS: Record<AccessLevel, string> = {
@@ -12,6 +14,13 @@ export const PLACE_LABELS: Record<RunSummary['place'], string> = {
   computer: 'Another computer',
   cloud: 'The cloud',
 };
+
+export const READ_ONLY_HINT = 'The agent looks and plans, and changes nothing.';
+
+export function agentLabel(agentId: string): string {
+  const known = [...mainState.getState().computer.discovery.agents, BUILT_IN_AGENT];
+  return known.find(({ id }) => id === agentId)?.label ?? agentId;
+}
 
 /** The last name in a path from any system. */
 export function folderName(path: string): string {

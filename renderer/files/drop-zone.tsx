@@ -7,25 +7,30 @@ interface FileTaker {
   onFiles(files: File[]): void;
 }
 
-/** Takes files that are dropped on its children, or pasted anywhere but in a dialog. A screen has one at most. */
+/** Takes files that are dropped on its children, or pasted while no dialog covers it. A screen or dialog has one at most. */
 export function DropZone({ onFiles, children }: FileTaker & { children: ReactNode }): ReactNode {
   const [isOver, setIsOver] = useState(false);
+  const zone = useRef<HTMLDivElement>(null);
   const onDragOver = (event: DragEvent): void => {
     if (!event.dataTransfer.types.includes('Files')) return;
     event.preventDefault();
+    // React bubbles through dialogs, to the zone of the screen behind.
+    event.stopPropagation();
     setIsOver(true);
   };
-  const take = (event: { preventDefault(): void }, files: FileList): void => {
+  const take = (event: Pick<Event, 'preventDefault' | 'stopPropagation'>, files: FileList): void => {
     setIsOver(false);
     if (files.length === 0) return;
     event.preventDefault();
+    event.stopPropagation();
     onFiles([...files]);
   };
   useEffect(() => {
     function onPaste(event: ClipboardEvent): void {
       const { clipboardData } = event;
+      const isCovered = [...document.querySelectorAll(':modal')].some((dialog) => !dialog.contains(zone.current));
       // Office programs put a picture of the copied text beside the text itself.
-      if (!clipboardData || clipboardData.types.includes('text/plain') || document.querySelector(':modal')) return;
+      if (!clipboardData || clipboardData.types.includes('text/plain') || isCovered) return;
       take(event, clipboardData.files);
     }
     document.addEventListener('paste', onPaste);
@@ -34,6 +39,7 @@ export function DropZone({ onFiles, children }: FileTaker & { children: ReactNod
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: `PickFilesButton` is the keyboard's way
     <div
+      ref={zone}
       className={styles.zone}
       onDragOver={onDragOver}
       onDragLeave={({ currentTarget, relatedTarget }) =>

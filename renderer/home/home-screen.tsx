@@ -6,22 +6,25 @@ import { useFirstScreen } from '#renderer/atoms/first-screen.ts';
 import { AtomRow } from '#renderer/atoms/list/atom-row.tsx';
 import { useList } from '#renderer/atoms/use-replica.ts';
 import { useToday } from '#renderer/atoms/use-today.ts';
-import { RunRow } from '#renderer/errands/run-row.tsx';
+import { markSeen } from '#renderer/errands/actions.ts';
+import { ConversationRow } from '#renderer/errands/conversation-row.tsx';
+import type { Conversation } from '#renderer/errands/conversations.ts';
+import { QuestionCards } from '#renderer/errands/question-cards.tsx';
+import { QuestionSource } from '#renderer/errands/question-source.tsx';
 import { SamplePrompts } from '#renderer/errands/sample-prompts.tsx';
 import { LinkButton } from '#renderer/ui/button.tsx';
-import { Page } from '#renderer/ui/layout.tsx';
+import { Page, Section } from '#renderer/ui/layout.tsx';
 import { ListRow } from '#renderer/ui/list-row.tsx';
 import { Badge, EmptyState } from '#renderer/ui/states.tsx';
 import { Time } from '#renderer/ui/time.tsx';
-import { call } from '#shared/ipc/client.ts';
-import type { RunSummary } from '#shared/ipc/errands.ts';
 import type { IreneApproval } from '#shared/ipc/irene.ts';
 import { dueQuery } from './due.ts';
 import { Group, ROWS_PER_GROUP } from './group.tsx';
 import { OutboxGroup } from './outbox-group.tsx';
 import { useNews } from './use-news.ts';
 
-const runRows = (runs: RunSummary[]): ReactNode[] => runs.map((run) => <RunRow key={run.id} run={run} />);
+const errandRows = (errands: Conversation[]): ReactNode[] =>
+  errands.map((each) => <ConversationRow key={each.id} conversation={each} />);
 
 function ApprovalRow({ approval: { agentId, tool, kind, route, since } }: { approval: IreneApproval }): ReactNode {
   const agent = useMain('ireneAgents').all.find(({ id }) => id === agentId);
@@ -39,7 +42,7 @@ export function HomeScreen(): ReactNode {
   const news = useNews();
   const query = dueQuery(useToday(), ROWS_PER_GROUP);
   const due = useFirstScreen(query, useList(query));
-  const { endedRuns, inbox } = news;
+  const { endedErrands, inbox } = news;
   const editCount = news.refusedCount + news.conflictCount;
   const newErrand = (
     <LinkButton small icon={Plus} href="/errands/new">
@@ -49,21 +52,26 @@ export function HomeScreen(): ReactNode {
 
   return (
     <Page title="While you were away" actions={newErrand}>
+      {news.questions.length > 0 && (
+        <Section title="Errands that need you">
+          <QuestionCards questions={news.questions} sourceOf={(question) => <QuestionSource question={question} />} />
+        </Section>
+      )}
       {workspace.kind === 'local' && news.hasRunErrands === false && <SamplePrompts workspaceId={workspace.id} />}
       <Group
         title="Waiting for your approval"
         rows={[
           ...news.approvals.map((each) => <ApprovalRow key={each.id} approval={each} />),
-          ...runRows(news.askingRuns),
+          ...errandRows(news.askingErrands),
         ]}
       />
-      <Group title="Undelivered answers" rows={runRows(news.undeliveredRuns)} />
+      <Group title="Undelivered answers" rows={errandRows(news.undeliveredErrands)} />
       {editCount > 0 && <OutboxGroup count={editCount} />}
       <Group
         title="Ended errands"
-        rows={runRows(endedRuns)}
-        all={{ count: endedRuns.length, href: '/errands' }}
-        onClear={() => call('errands.markSeen', { ids: endedRuns.map(({ id }) => id) })}
+        rows={errandRows(endedErrands)}
+        all={{ count: endedErrands.length, href: '/errands' }}
+        onClear={() => markSeen(endedErrands)}
       />
       <Group
         title="New mail"

@@ -22,21 +22,25 @@ function durationText(ms: number): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-export function endText({ reason, inputTokens, outputTokens, costUsd, durationMs }: EventOf<'end'>): string {
-  const ending = reason === 'cancelled' ? 'Stopped' : `Ended: ${reason.replaceAll('_', ' ')}`;
+export function usageText(end: Omit<EventOf<'end'>, 'type' | 'reason'>): string {
+  const { inputTokens, outputTokens, costUsd, durationMs } = end;
   const counts = [
     inputTokens !== undefined && `${inputTokens.toLocaleString()} in`,
     outputTokens !== undefined && `${outputTokens.toLocaleString()} out`,
   ];
   const usage = counts.filter(Boolean).join(', ');
   return [
-    reason !== 'completed' && ending,
     durationMs !== undefined && durationText(durationMs),
     usage && `Tokens: ${usage}`,
     costUsd && (costUsd < 0.01 ? 'Under $0.01' : `$${costUsd.toFixed(2)}`),
   ]
     .filter(Boolean)
     .join(' · ');
+}
+
+export function endText({ reason, ...usage }: EventOf<'end'>): string {
+  const ending = reason === 'cancelled' ? 'Stopped' : `Ended: ${reason.replaceAll('_', ' ')}`;
+  return [reason !== 'completed' && ending, usageText(usage)].filter(Boolean).join(' · ');
 }
 
 export function valueText(value: unknown): string {

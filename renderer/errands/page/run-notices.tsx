@@ -7,9 +7,9 @@ import { Notice } from '#renderer/ui/states.tsx';
 import { call } from '#shared/ipc/client.ts';
 import type { Run } from '#shared/ipc/errands.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
-import { runAgain, toastFailure } from './actions.ts';
-import { ResumeButton } from './computer-notice.tsx';
-import styles from './errands.module.css';
+import { runAgain, toastFailure } from '../actions.ts';
+import { ResumeButton } from '../computer-notice.tsx';
+import styles from '../errands.module.css';
 
 const WAITS = {
   agents: 'Waiting while this computer looks for its agents.',
@@ -65,8 +65,9 @@ export function OutcomeNotices({ run }: { run: Run }): ReactNode {
   );
   return (
     <>
+      {run.isQuestion && <Notice tone="warning">The agent is stuck, and its answer asks you something.</Notice>}
       {problem && (
-        <Notice tone="danger" action={trust}>
+        <Notice tone={run.isUsageLimit ? 'warning' : 'danger'} action={trust}>
           <span className={styles.verbatim}>{problem.error}</span>
         </Notice>
       )}
