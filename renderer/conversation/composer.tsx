@@ -1,11 +1,10 @@
 import { ArrowUp, CircleStop } from 'lucide-react';
-import { type ReactNode, useRef } from 'react';
+import { type ComponentProps, type ReactNode, useRef } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
-import { Form } from '#renderer/ui/fields.tsx';
+import { Form, Textarea } from '#renderer/ui/fields.tsx';
 import { Grow, Row } from '#renderer/ui/layout.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
-import { type Complete, CompletingTextarea } from './completing-textarea.tsx';
 import styles from './composer.module.css';
 
 interface ComposerProps {
@@ -23,7 +22,8 @@ interface ComposerProps {
   autoFocus: boolean;
   /** Messages that take one click. */
   suggestions?: readonly string[];
-  complete?: Complete;
+  /** In place of a plain `Textarea`. */
+  renderField?(props: ComponentProps<typeof Textarea>): ReactNode;
   /** What goes with the message, shown above the field. */
   attachments?: ReactNode;
   /** Controls under the field. */
@@ -32,7 +32,7 @@ interface ComposerProps {
 
 export function Composer(props: ComposerProps): ReactNode {
   const { draft, onDraft, onSend, onStop, sendLabel, placeholder, isBlocked, autoFocus, suggestions, children } = props;
-  const { isStopping, complete, attachments } = props;
+  const { isStopping, attachments, renderField = (given) => <Textarea {...given} /> } = props;
   const field = useRef<HTMLTextAreaElement>(null);
   const send = useAction(async (typed: string) => (typed.trim() && !isBlocked ? onSend(typed) : undefined));
   const stop = useAction(async () => {
@@ -46,19 +46,17 @@ export function Composer(props: ComposerProps): ReactNode {
       {failed && <Notice tone="danger">{failed.error}</Notice>}
       <Form className={styles.composer} onSubmit={() => send.run(draft)}>
         {attachments}
-        <CompletingTextarea
-          complete={complete}
-          opens="up"
-          ref={field}
-          bare
-          autoFocus={autoFocus}
-          data-autofocus
-          submitOn="enter"
-          aria-label="Message"
-          placeholder={placeholder}
-          value={draft}
-          onChange={({ target }) => onDraft(target.value)}
-        />
+        {renderField({
+          ref: field,
+          bare: true,
+          autoFocus,
+          submitOn: 'enter',
+          'aria-label': 'Message',
+          placeholder,
+          value: draft,
+          onChange: ({ target }) => onDraft(target.value),
+          ...{ 'data-autofocus': true },
+        })}
         <Row className={styles.controls}>
           {children}
           <Grow />

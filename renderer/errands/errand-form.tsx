@@ -3,7 +3,6 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useMain } from '#renderer/app/main-state.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
-import { CompletingTextarea } from '#renderer/conversation/completing-textarea.tsx';
 import { DropZone, PickFilesButton } from '#renderer/files/drop-zone.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Checkbox, Field, Form, Input, Select } from '#renderer/ui/fields.tsx';
@@ -17,6 +16,7 @@ import type { Run, RunOrigin } from '#shared/ipc/errands.ts';
 import { failure } from '#shared/result.ts';
 import type { ErrandRequest } from '#shared/worklyn/errand.ts';
 import { AttachmentList, useAttachments } from './compose/attachments.tsx';
+import { CompletingTextarea } from './compose/completing-textarea.tsx';
 import { completerFor } from './compose/completions.ts';
 import { ModelPicker } from './compose/model-picker.tsx';
 import { ComputerNotice } from './computer-notice.tsx';
@@ -105,7 +105,7 @@ export function ErrandForm(props: ErrandFormProps): ReactNode {
   const choices = useErrandChoices(workspace, like);
   const { target, agent, folder, isReadOnly, choose } = choices;
   const isHere = target.place === 'here';
-  const attachments = useAttachments(like?.id ?? JSON.stringify([workspace.id, origin, title]));
+  const attachments = useAttachments(like?.id ?? JSON.stringify([workspace.id, origin]));
   const [isPicking, setPicking] = useState(false);
 
   const start = useAction(async () => {

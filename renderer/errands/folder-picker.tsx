@@ -1,7 +1,6 @@
-import { useQuery } from '@tanstack/react-query';
 import { ArrowUp, Folder, FolderPlus } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
-import { queryClient } from '#renderer/app/query-client.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import { Button, IconButton, RetryButton } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Form, Input } from '#renderer/ui/fields.tsx';
@@ -61,13 +60,10 @@ export function FolderPicker({ workspaceId, device, home, onChoose, onClose }: F
   const [place, setPlace] = useState({ path: home, visit: 0 });
   const [typed, setTyped] = useState('');
   const field = useRef<HTMLInputElement>(null);
-  const { data: listing } = useQuery(
-    {
-      queryKey: ['directories', workspaceId, device, place],
-      queryFn: ({ signal }) => browseDirectories(relayTransport(workspaceId), device, place.path, signal),
-    },
-    queryClient,
+  const read = useRead(['directories', workspaceId, device, place], (signal) =>
+    browseDirectories(relayTransport(workspaceId), device, place.path, signal),
   );
+  const listing = read.isCurrent ? read.value : undefined;
   const { parent, directories = [] } = listing?.ok ? listing.value : {};
   const wanted = typed.trim().toLowerCase();
   const matches = directories.filter(({ name }) => name.toLowerCase().includes(wanted));

@@ -12,16 +12,16 @@ export const KEYS = {
   run: (id: string) => ['errands', 'run', id],
 };
 
-/** A read that is under way may be older than the change, so it is let finish and then repeated. */
-async function readAgain(queryKey: QueryKey): Promise<void> {
+/** A read that is under way finishes and is then repeated. Cancelled, it could starve behind a streaming agent. */
+async function catchUp(queryKey: QueryKey): Promise<void> {
   const joining = { cancelRefetch: false };
   await queryClient.refetchQueries({ queryKey, fetchStatus: 'fetching' }, joining);
   await queryClient.invalidateQueries({ queryKey }, joining);
 }
 
 onEvent('errands.changed', ({ runs, events }) => {
-  if (runs.length > 0) void readAgain(KEYS.lists);
-  for (const id of new Set([...runs, ...events])) void readAgain(KEYS.run(id));
+  if (runs.length > 0) void catchUp(KEYS.lists);
+  for (const id of new Set([...runs, ...events])) void catchUp(KEYS.run(id));
 });
 
 /** Newest first. `undefined` until the first answer. */

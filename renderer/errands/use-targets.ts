@@ -1,6 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
 import { useMain } from '#renderer/app/main-state.ts';
-import { queryClient } from '#renderer/app/query-client.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import type { AgentSummary } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { relayTransport } from '#shared/http/relay.ts';
@@ -37,14 +36,8 @@ export function useTargets(workspace: WorkspaceSummary): [Target, ...Target[]] {
   // A connection that comes back is a reason to ask again.
   const key = [workspace.id, isLive];
   const transport = relayTransport(workspace.id);
-  const { data: devices } = useQuery(
-    { queryKey: ['devices', ...key], queryFn: ({ signal }) => listDevices(transport, signal) },
-    queryClient,
-  );
-  const { data: cloud } = useQuery(
-    { queryKey: ['cloudAgents', ...key], queryFn: ({ signal }) => listCloudAgents(transport, signal) },
-    queryClient,
-  );
+  const devices = useRead(['devices', ...key], (signal) => listDevices(transport, signal)).value;
+  const cloud = useRead(['cloudAgents', ...key], (signal) => listCloudAgents(transport, signal)).value;
   const others = (devices?.ok ? devices.value : [])
     .filter(({ id }) => id !== here.device)
     .map(

@@ -3,6 +3,7 @@ import { useLocation } from 'wouter';
 import { navigate } from '#renderer/app/navigation.ts';
 import { useRead } from '#renderer/app/use-read.ts';
 import { useWorkspace } from '#renderer/app/workspace-context.ts';
+import { firstLine, titleOf } from '#renderer/atoms/model/title.ts';
 import { useReplica } from '#renderer/atoms/use-replica.ts';
 import { ErrandForm } from '#renderer/errands/errand-form.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
@@ -53,6 +54,7 @@ function BriefForm({ atom, brief }: { atom: Atom; brief: Brief }): ReactNode {
       {prompt.notice}
       {target === 'errand' ? (
         <ErrandForm
+          title={titleOf(atom)}
           prompt={prompt.text}
           autoFocus={!chosen}
           origin={canFile ? { kind: 'atom', atomId: atom.id, atomType: atom.type } : undefined}
@@ -92,6 +94,7 @@ function FromReply({ session, text }: { session: SessionRef; text: string }): Re
       </Muted>
       {prompt.notice}
       <ErrandForm
+        title={firstLine(prompt.text)}
         prompt={prompt.text}
         origin={{ kind: 'irene', agentId, sessionId }}
         onPromptChange={prompt.setText}

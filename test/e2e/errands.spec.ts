@@ -63,15 +63,15 @@ test('an errand from the window: pick a folder, watch it, reply, stop, run again
   await expectAccessible(page);
   await page.getByLabel('Prompt').press('ControlOrMeta+Enter');
 
-  await expect(page.getByRole('region', { name: 'Activity' })).toContainText(/Looking around.*Write.*note\.txt/s);
+  await expect(page.getByRole('log').locator('[data-type=toolCall]')).toContainText(/Write.*note\.txt/s);
   await expect(status(page)).toHaveText('Running');
   writeFileSync(gate, '');
   await expect(answer(page).locator('strong')).toHaveText('All');
   expect(existsSync(join(account.folder, 'site/note.txt'))).toBe(true);
   await expectAccessible(page);
 
-  await page.getByLabel('Reply', { exact: true }).fill('do:hang');
-  await button(page, 'Send reply').click();
+  await page.getByLabel('Message').fill('do:hang');
+  await button(page, 'Send').click();
   await expect.poll(() => account.agent.runs()[1]?.sessionId).toBe(account.agent.runs()[0].sessionId);
   await button(page, 'Stop').click();
   await expect(status(page)).toHaveText('Stopped');
@@ -83,7 +83,9 @@ test('an errand from the window: pick a folder, watch it, reply, stop, run again
   account.proxy.setOffline(true);
   const offline = await account.open();
   await offline.go('/errands');
-  await expect(offline.page.getByRole('list', { name: 'Errands' }).getByRole('listitem')).toHaveCount(3);
+  await expect(offline.page.getByRole('list', { name: 'Errands' }).getByRole('listitem')).toHaveText([
+    /site · Claude Code · 3 turns/,
+  ]);
   await expect(offline.page.getByText('not reachable for errands')).toBeVisible();
   await expectAccessible(offline.page);
   await offline.page.getByRole('link', { name: /Looking around/ }).click();

@@ -84,6 +84,7 @@ test('a task goes to an errand, whose whole answer is filed once, across an outa
   proxy.inject('POST /sync', { kind: 'drop' });
   await startErrand(app.page, computer.folder);
   await expect(app.page.getByRole('status', { name: 'Status' })).toHaveText('Done');
+  await expect(app.page.getByRole('heading', { level: 1 })).toHaveText('Tidy the report');
   expect(computer.agent.runs()).toMatchObject([{ prompt: expect.stringContaining(edited) }]);
   await handOver(app, 'task');
   await expect(prompt).toHaveValue(/Keep the totals/);

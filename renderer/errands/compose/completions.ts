@@ -1,7 +1,7 @@
 import { sortBy, uniqBy } from 'es-toolkit';
 import { queryClient } from '#renderer/app/query-client.ts';
-import type { Complete, Completion } from '#renderer/conversation/completing-textarea.tsx';
 import { call } from '#shared/ipc/client.ts';
+import type { Complete, Completion } from './completing-textarea.tsx';
 
 /** Asking for its commands starts the agent, so the answer is used for a while. */
 const COMMANDS_KEPT_MS = 60_000;

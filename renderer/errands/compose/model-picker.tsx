@@ -20,7 +20,7 @@ interface ModelPickerProps {
 export function ModelPicker({ model, models = [], small, onChange }: ModelPickerProps): ReactNode {
   const items = [DEFAULT, ...models].map(({ id, label }) => ({
     label,
-    detail: id === label ? undefined : id,
+    detail: id === label.toLowerCase() ? undefined : id,
     checked: id === model.trim(),
     run: () => onChange(id),
   }));

@@ -1,6 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { queryClient } from '#renderer/app/query-client.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import { Switch } from '#renderer/ui/fields.tsx';
 import { Card, Grow, Muted, Section } from '#renderer/ui/layout.tsx';
 import { Loading, Notice } from '#renderer/ui/states.tsx';
@@ -15,12 +14,9 @@ const KINDS: Record<Extension['kind'], string> = { hook: 'Hook', mcpServer: 'MCP
 /** They can be turned on only below their list and the warning. Turning them off is always possible. */
 export function ExtensionsSection({ path }: { path: string }): ReactNode {
   const isOn = useFolderOptions(path)?.runsExtensions ?? false;
-  const { data: listed, error } = useQuery(
-    { queryKey: ['extensions', path], queryFn: () => call('computer.listExtensions', { path }) },
-    queryClient,
-  );
+  const { value: listed, error } = useRead(['extensions', path], () => call('computer.listExtensions', { path }));
   const extensions = listed?.ok ? listed.value : [];
-  const problem = listed?.ok === false ? listed.error : error?.message;
+  const problem = listed?.ok === false ? listed.error : error;
   return (
     <Section title="Hooks and MCP servers" hint="For errands in this very folder, and not in the folders inside it.">
       {!listed && !error && <Loading />}

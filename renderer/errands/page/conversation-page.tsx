@@ -58,7 +58,9 @@ export function ConversationPage({ turns }: { turns: Turn[] }): ReactNode {
     setEdited(run);
   }, []);
   const actions = useMemo(
-    (): RowActions => ({ showAttachment: (each) => <SentAttachment runId={current.id} attachment={each} /> }),
+    (): RowActions => ({
+      showAttachment: (each) => <SentAttachment key={each.source} runId={current.id} attachment={each} />,
+    }),
     [current.id],
   );
   const isUnderWay = !isOver(current.status);

@@ -12,6 +12,7 @@ import type { Result } from '#shared/result.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
 import { errandLike } from '../actions.ts';
 import { AttachmentList, type Attachments } from '../compose/attachments.tsx';
+import { CompletingTextarea } from '../compose/completing-textarea.tsx';
 import { completerFor } from '../compose/completions.ts';
 import { ModelPicker } from '../compose/model-picker.tsx';
 import type { Conversation } from '../conversations.ts';
@@ -74,6 +75,7 @@ export function ReplyComposer({ conversation, attachments, onSent }: ReplyCompos
     return sent;
   }
 
+  const complete = completerFor(current.agent, current.folder ?? '');
   const hint = canSteer ? 'Steer the agent, or queue a reply…' : 'Queue a reply…';
   return (
     <Composer
@@ -85,7 +87,7 @@ export function ReplyComposer({ conversation, attachments, onSent }: ReplyCompos
       isStopping={current.isStopping}
       sendLabel={isUnderWay && !canSteer ? 'Queue' : 'Send'}
       placeholder={isUnderWay ? hint : 'Reply, with / for commands and @ for files'}
-      complete={completerFor(current.agent, current.folder ?? '')}
+      renderField={(field) => <CompletingTextarea {...field} opens="up" complete={complete} />}
       attachments={<AttachmentList {...attachments} />}
     >
       <PickFilesButton onFiles={attachments.add} />

@@ -1,6 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { queryClient } from '#renderer/app/query-client.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Badge } from '#renderer/ui/states.tsx';
 import type { Attachment } from '#shared/conversation/events.ts';
@@ -11,13 +10,9 @@ import styles from './page.module.css';
 /** `runId` is any run of the conversation. */
 export function SentAttachment({ runId, attachment }: { runId: string; attachment: Attachment }): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  const { data: file } = useQuery(
-    {
-      queryKey: ['attachment', attachment.source],
-      queryFn: async () => (await readAttachment(runId, attachment)) ?? null,
-      enabled: isImage(attachment),
-    },
-    queryClient,
+  const { value: file } = useRead(
+    ['attachment', attachment.source],
+    async () => isImage(attachment) && readAttachment(runId, attachment),
   );
   if (!file) return <Badge>{attachment.name}</Badge>;
   return (

@@ -1,8 +1,7 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from 'react';
-import { queryClient } from '#renderer/app/query-client.ts';
+import { useRead } from '#renderer/app/use-read.ts';
 import { Textarea } from '#renderer/ui/fields.tsx';
-import styles from './composer.module.css';
+import styles from './compose.module.css';
 
 export interface Completion {
   /** Replaces the word, with its `/` or `@`. Unless it ends in a space, completing goes on from it. */
@@ -41,15 +40,11 @@ export function CompletingTextarea({ complete, opens, onChange, ...rest }: Props
   const id = useId();
   const [word, setWord] = useState<Word>();
   const [chosen, setChosen] = useState(0);
-  const { data, isFetching } = useQuery(
-    {
-      queryKey: ['completions', id, word?.mark, word?.typed],
-      queryFn: () => (word && complete ? complete(word.mark, word.typed) : []),
-      placeholderData: keepPreviousData,
-    },
-    queryClient,
+  const { value: found, isCurrent } = useRead(
+    ['completions', id, word?.mark, word?.typed],
+    async () => word && complete?.(word.mark, word.typed),
   );
-  const options = (word && data) || [];
+  const options = (word && found) || [];
 
   function take(field: HTMLTextAreaElement, { text }: Completion): void {
     if (!word) return;
@@ -67,7 +62,7 @@ export function CompletingTextarea({ complete, opens, onChange, ...rest }: Props
     else if (key === 'Escape') setWord(undefined);
     else if (key !== 'Enter' && key !== 'Tab') return;
     // Until then the list is that of an earlier keystroke.
-    else if (!isFetching) take(event.currentTarget, option);
+    else if (isCurrent) take(event.currentTarget, option);
     event.preventDefault();
   }
 
@@ -89,7 +84,7 @@ export function CompletingTextarea({ complete, opens, onChange, ...rest }: Props
           setChosen(0);
         }}
       />
-      {word?.mark === '/' && isFetching && options.length === 0 && (
+      {word?.mark === '/' && !isCurrent && options.length === 0 && (
         <div role="status" className={styles.completions} data-opens={opens}>
           <div>Asking the agent for its commands…</div>
         </div>
@@ -100,7 +95,7 @@ export function CompletingTextarea({ complete, opens, onChange, ...rest }: Props
           role="listbox"
           tabIndex={-1}
           aria-label={word?.mark === '/' ? 'Commands' : 'Files'}
-          aria-busy={isFetching}
+          aria-busy={!isCurrent}
           className={styles.completions}
           data-opens={opens}
           // The keyboard stays in the field.
