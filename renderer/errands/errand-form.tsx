@@ -47,7 +47,9 @@ function ChoiceFields({ targets, target, agent, model, thinking, choose }: Erran
   const models =
     agent?.models ??
     agent?.providers?.flatMap(({ id: provider, models = [] }) =>
-      models.map(({ id, label }) => ({ id: target.place === 'cloud' ? `${provider}/${id}` : id, label })),
+      models.flatMap(({ id, label }) =>
+        id ? { id: target.place === 'cloud' ? `${provider}/${id}` : id, label: label ?? id } : [],
+      ),
     );
   const targetOptions = targets.map((each) => ({
     value: keyOf(each),

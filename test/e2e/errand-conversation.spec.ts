@@ -274,5 +274,5 @@ test('an added agent runs only where it is allowed, and shows its reasoning, pla
   await expect(page.locator('[data-type=reasoning]')).toHaveText('Reasoning');
   await expect(page.getByRole('list', { name: 'Plan' })).toHaveText('Mend it');
   await page.locator('[data-type=toolCall] summary').click();
-  await expect(page.getByRole('log').locator('del, ins')).toHaveText(['before', 'after']);
+  await expect(page.getByRole('log').locator('del, ins')).toHaveText(['- before', '+ after']);
 });
