@@ -42,7 +42,8 @@ async function withBaseCursor(store: Store, edit: Edit): Promise<Edit> {
   const [atom] = await store.read([key]);
   const { name = atom?.name ?? '', content = atom?.content ?? '' } = edit.base;
   if (!atom || name !== (atom.name ?? '') || content !== (atom.content ?? '')) return edit;
-  return { ...edit, baseCursor, baseWrites: { name: writesOf(atom, 'name'), content: writesOf(atom, 'content') } };
+  const baseWrites = { name: writesOf(atom, 'name'), content: writesOf(atom, 'content') };
+  return { ...edit, baseCursor, baseWrites, baseUpdated: Date.parse(atom.updated) };
 }
 
 async function withSeen(view: View, edit: Edit): Promise<Edit> {

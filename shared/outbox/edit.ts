@@ -42,6 +42,8 @@ export const editSchema = z.object({
   seen: seenTreeSchema.optional(),
   /** Whose writes `base` held at `baseCursor`. */
   baseWrites: z.partialRecord(z.enum(TEXT_FIELDS), textWritesSchema).optional(),
+  /** The `updated` time of the confirmed atom whose text `base` is. A server with an earlier one was restored. */
+  baseUpdated: z.number().optional(),
   /** Staged bytes that go up before this file atom. */
   stagedId: z.uuid().optional(),
 });

@@ -20,6 +20,23 @@ export function setAsideOf({ metadata }: Pick<Atom, 'metadata'>, field: TextFiel
   return z.array(z.string()).safeParse(Object(metadata?.[WRITES_KEY])[`${field}SetAside`]).data ?? [];
 }
 
+export const putBackPath = (field: TextField): string => `${writesPath(field)}PutBack`;
+
+/** The `updated` time of the latest version that was put back into the atom's text after a server lost it, or 0. */
+export function putBackOf({ metadata }: Pick<Atom, 'metadata'>, field: TextField): number {
+  return z.number().safeParse(Object(metadata?.[WRITES_KEY])[`${field}PutBack`]).data ?? 0;
+}
+
+/** Whether the text of `lost` has been put back into that of `held`, whatever was written there afterwards. */
+export function isPutBack(
+  lost: { updated: number; writes: TextWrites },
+  held: { putBack: number; writes: TextWrites },
+): boolean {
+  return (
+    held.putBack >= lost.updated && Object.entries(lost.writes).every(([id, last]) => (held.writes[id] ?? 0) >= last)
+  );
+}
+
 /** The `metadata.clash` of a note that keeps the other side of a clash. */
 export const clashNoteSchema = z.object({
   version: z.literal(1),

@@ -1,11 +1,12 @@
 import { chunk, sumBy } from 'es-toolkit';
 import { type CallResult, isTemporary } from '#shared/http/call.ts';
 import type { Transport } from '#shared/http/transport.ts';
-import { digestsOf, textDigests } from '#shared/outbox/deleted.ts';
+import { digestsOf, idDigest, textDigests } from '#shared/outbox/deleted.ts';
 import { failure, success } from '#shared/result.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { getAtom, listAtoms, MAX_PAGE_SIZE } from '#shared/worklyn/atoms-client.ts';
-import { type EditItem, isDelete, isUnsent, pathsOf } from './item.ts';
+import { applyPatch } from '#shared/worklyn/patch.ts';
+import { type EditItem, type Item, idsNamedBy, isDelete, isUnsent, pathsOf } from './item.ts';
 import type { Queue } from './queue.ts';
 import { READS_AT_ONCE } from './read-atoms.ts';
 import type { Written, WrittenSince } from './written-since.ts';
@@ -84,6 +85,19 @@ function unmovedIds({ seq, patch }: EditItem, queue: Queue): string[] {
   return [...moves.map((move) => move.patch.id).filter((id) => id !== patch.id)];
 }
 
+/** The notes of clashes that were found in its tree after the delete was made. They wait behind it in the queue. */
+function clashNotesIn({ seen, seq }: EditItem, queue: Queue): Atom[] {
+  const digests = new Set(seen?.digests);
+  const isInside = (item: Item): item is EditItem =>
+    item.kind === 'edit' &&
+    item.keepsClash === true &&
+    item.seq > seq &&
+    isUnsent(item) &&
+    idsNamedBy(item).some((id) => digests.has(idDigest(id)));
+  const notes = queue.items.values().filter(isInside);
+  return [...notes.map(({ patch, queuedAt }) => applyPatch(undefined, patch, new Date(queuedAt).toISOString()))];
+}
+
 function named([first, ...others]: Atom[]): string {
   const title = first?.name ? `“${first.name.slice(0, 80).toWellFormed()}”` : `a ${first?.type.replaceAll('_', ' ')}`;
   return others.length > 0 ? `${title} and ${others.length} more` : title;
@@ -108,9 +122,11 @@ export async function holdRiskyDeletes(batch: EditItem[], context: Context): Pro
   let isAnyHeld = false;
   for (const item of deletes) {
     const unmoved = item.wasAsked ? [] : unmovedIds(item, queue);
-    if (unmoved.length === 0 && !mayHaveChanged(item, written.value)) continue;
+    const notes = queue.tally.clashNotes > 0 ? clashNotesIn(item, queue) : [];
+    if (unmoved.length + notes.length === 0 && !mayHaveChanged(item, written.value)) continue;
     const tree = await readTree(item.patch.id, context);
     if (!tree.ok && tree.code !== 'malformed') return tree;
+    if (tree.ok && tree.value.length > 0) tree.value.push(...notes);
     // One odd atom must not hold up the whole queue.
     const reason = tree.ok ? questionAbout(item, tree.value, unmoved, queue) : !item.wasAsked && UNCHECKED;
     if (!reason || !queue.isCurrent(item)) continue;

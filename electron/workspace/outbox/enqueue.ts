@@ -6,7 +6,7 @@ import { type EditItem, type MessageItem, textOf, withIds } from './item.ts';
 import type { QueueWriter } from './queue.ts';
 import type { OutboxStore } from './store.ts';
 
-export type NewEdit = Edit & Pick<EditItem, 'yields'>;
+export type NewEdit = Edit & Pick<EditItem, 'yields' | 'putBack' | 'keepsClash'>;
 
 export function newEditItem(edit: NewEdit, writer: QueueWriter): EditItem {
   return { ...edit, kind: 'edit', seq: writer.nextSeq(), opId: randomUUID(), queuedAt: Date.now() };
@@ -19,7 +19,7 @@ function changesOnlyText({ patch, base = {} }: EditItem): boolean {
 
 /** A day of autosaves becomes one patch, as long as none of them has left this computer. */
 function continues(next: EditItem, previous: EditItem): boolean {
-  if (previous.attempted || previous.refusal || previous.isNew) return false;
+  if (previous.attempted || previous.refusal || previous.isNew || previous.putBack) return false;
   return changesOnlyText(previous) && changesOnlyText(next) && isEqual(next.base, previous.patch.set);
 }
 
@@ -44,6 +44,8 @@ export function enqueueEdits(store: OutboxStore, writer: QueueWriter, edits: New
       item.base = previous.base;
       item.baseCursor = previous.baseCursor;
       item.baseWrites = previous.baseWrites;
+      item.baseUpdated = previous.baseUpdated;
+      item.rewound = previous.rewound;
       writer.remove(previous);
     }
     writer.put(item);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { omit } from 'es-toolkit';
 import { type DraftPatch, type Edit, type PendingEdit, TEXT_FIELDS, type TextField } from '#shared/outbox/edit.ts';
 import { type DraftMessage, taskOf } from '#shared/outbox/message.ts';
-import { setAsidePath, writesPath } from '#shared/outbox/text-writes.ts';
+import { putBackPath, setAsidePath, writesPath } from '#shared/outbox/text-writes.ts';
 import type { Clash } from '#shared/text/merge.ts';
 import type { WriteLog } from './write-log.ts';
 
@@ -46,6 +46,12 @@ export interface EditItem extends Queued, Edit, Pick<PendingEdit, 'applied'> {
   mends?: TextField;
   /** Stored by version 0.1.0: texts from elsewhere that its unanswered push may have replaced. */
   rivals?: { field: TextField; text: string }[];
+  /** It sends a version again that the server lost: that version's time, and that of the one found in its place. */
+  putBack?: { updated: number; over: number };
+  /** The server's texts that were found to be older than what this computer knew. */
+  rewound?: Partial<Record<TextField, string>>;
+  /** It makes the note that keeps the other side of a clash. */
+  keepsClash?: boolean;
   /** When the account already holds its `src`, the edit only fills in what that atom lacks. */
   yields?: boolean;
   /** It was made under another id, which the server has since answered `renamed`. */
@@ -163,7 +169,7 @@ export function asTyped({ merges, ...item }: EditItem): EditItem {
   for (const field of TEXT_FIELDS.filter((each) => merges[each])) {
     const typed = merges[field]?.typed;
     set = {
-      ...omit(set, [field, writesPath(field), setAsidePath(field)]),
+      ...omit(set, [field, writesPath(field), setAsidePath(field), putBackPath(field)]),
       ...(typed !== undefined && { [field]: typed }),
     };
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Edit, TEXT_FIELDS, type TextField } from '#shared/outbox/edit.ts';
-import type { ClashNote } from '#shared/outbox/text-writes.ts';
+import { type ClashNote, writesOf } from '#shared/outbox/text-writes.ts';
 import type { Clash } from '#shared/text/merge.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { newEditItem } from './enqueue.ts';
@@ -27,14 +27,20 @@ export function keepBoth(store: OutboxStore, writer: QueueWriter, item: EditItem
   const keep = (field: TextField, otherText: string, passages?: Clash[]): void => {
     const note = noteKeeping(atom, field, otherText, passages);
     store.history.recordConflict(atom, field, otherText, passages && note.patch.id);
-    writer.put(newEditItem(note, writer));
+    writer.put(newEditItem({ ...note, keepsClash: true }, writer));
   };
   for (const field of TEXT_FIELDS) {
     const rival = item.rivals?.findLast((each) => each.field === field);
     if (rival) keep(field, rival.text);
     const merge = item.merges?.[field];
     if (!merge) continue;
-    store.recentWrites.record(atom, field, { text: textOf(item.patch, field) ?? '', writes: merge.log }, cursor);
+    const confirmed = { updated: Date.parse(atom.updated), writes: writesOf(atom, field) };
+    store.recentWrites.record(
+      atom,
+      field,
+      { text: textOf(item.patch, field) ?? '', writes: merge.log, confirmed },
+      cursor,
+    );
     // A secret's text must stay masked and out of search, which metadata is not.
     if (merge.clash) keep(field, merge.clash.otherText, atom.type === 'secret' ? undefined : merge.clash.passages);
   }

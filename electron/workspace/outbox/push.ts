@@ -9,6 +9,7 @@ import { mergeEdit } from './merge-edit.ts';
 import type { Queue } from './queue.ts';
 import { readAtoms, UNREADABLE } from './read-atoms.ts';
 import { afterLookUp, toLookUp } from './renamed.ts';
+import { noteRewound, textEditsBehind } from './rewound.ts';
 import { createServerTextReader, type ServerText } from './server-text.ts';
 import { type Settled, settle } from './settle.ts';
 import { standings } from './standing.ts';
@@ -55,7 +56,8 @@ function markAttempted(
     // While the texts were read, the user may have typed on or discarded.
     .filter(queue.isCurrent)
     .map((item): EditItem => {
-      const text = texts.get(item.key);
+      const found = texts.get(item.key);
+      const text = item.isNew && found === 'missing' ? 'unchanged' : found;
       if (text === 'unreadable' && !item.attempted) return { ...item, refusal: UNREADABLE };
       if (text === 'missing' && !item.attempted) {
         return { ...item, refusal: { reason: 'It was deleted elsewhere, or is no longer shared with you.' } };
@@ -92,8 +94,15 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
     const held = await holdRiskyDeletes(candidates, { queue, feed, transport, signal });
     if (!held.ok) return stalledBy(held);
     if (held.value) return 'progressed';
-    const texts = await serverText.read(candidates);
+    const texts = await serverText.read([...candidates, ...textEditsBehind(candidates, queue)]);
     if (!texts.ok) return stalledBy(texts);
+    if (
+      noteRewound(
+        store,
+        [...texts.value.values()].filter((text) => typeof text === 'object'),
+      )
+    )
+      return 'progressed';
     const batch = markAttempted(store, candidates, texts.value);
     const [first] = batch;
     if (!first) return 'progressed';

@@ -32,7 +32,7 @@ export interface QueueWriter {
 /** The items on disk, mirrored in memory in the order in which they were queued. A write costs the same at any length. */
 export interface Queue {
   items: ReadonlyMap<string, Item>;
-  tally: Readonly<Record<'unsent' | 'refused' | 'transfers', number>>;
+  tally: Readonly<Record<'unsent' | 'refused' | 'transfers' | 'clashNotes', number>>;
   editsOf(atomId: string): EditItem[];
   /** False once the item has been removed, or put in a new form. */
   isCurrent(item: Item): boolean;
@@ -45,7 +45,7 @@ export function openQueue(database: Database): Queue {
   const items = new Map<string, Item>();
   const listeners = new Set<(change: QueueChange) => void>();
   const editsByAtom = new Map<string, Set<EditItem>>();
-  const tally = { unsent: 0, refused: 0, transfers: 0 };
+  const tally = { unsent: 0, refused: 0, transfers: 0, clashNotes: 0 };
 
   function account(item: Item | undefined, sign: 1 | -1): void {
     if (!item) return;
@@ -53,6 +53,7 @@ export function openQueue(database: Database): Queue {
     if (item.refusal) tally.refused += sign;
     else if (isUnsent(item) && isTransfer(item)) tally.transfers += sign;
     if (item.kind !== 'edit') return;
+    if (item.keepsClash && isUnsent(item)) tally.clashNotes += sign;
     const edits = editsByAtom.get(item.patch.id) ?? new Set();
     if (sign > 0) edits.add(item);
     else edits.delete(item);

@@ -6,7 +6,7 @@ import { asNewTry, createdSrc, type EditItem, isUnsent, textOf } from './item.ts
 import type { Queue } from './queue.ts';
 import { type ReadAtom, UNREADABLE } from './read-atoms.ts';
 
-const valueAt = (atom: Atom, path: string): unknown => get(atom, path.split('.'));
+export const valueAt = (atom: Atom, path: string): unknown => get(atom, path.split('.'));
 
 /** What a `renamed` create still has to write to the atom that the server already held. */
 function remainder({ patch, yields, seq }: EditItem, held: Atom, queue: Queue): DraftPatch | undefined {

@@ -60,7 +60,7 @@ export function* standings(items: Iterable<Item>, resting: ReadonlySet<string>):
     }
     if (blocks.includes('waiting') || resting.has(item.key) || restore === 'leftBehind') return 'waiting';
     // These reach the server apart from the push that holds the restore, or are checked before it.
-    const precedesPush = item.kind === 'message' || needsUpload(item) || changesText(item);
+    const precedesPush = item.kind === 'message' || needsUpload(item) || (changesText(item) && !item.isNew);
     if (precedesPush && restore === 'inPush') return 'waiting';
     if (item.kind === 'message') return threads.has(threadOf(item)) ? 'waiting' : 'ready';
     const wouldOvertake = isEditAhead || namedByTransfers.has(item.patch.id);

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { attempt, sumBy } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
 import type { States } from '#shared/ipc/table.ts';
-import type { Edit } from '#shared/outbox/edit.ts';
 import { failure, type Result } from '#shared/result.ts';
 import { onErase } from '../../connections/on-erase.ts';
 import { perWorkspace } from '../../connections/per-workspace.ts';
@@ -12,6 +11,7 @@ import { announce } from '../announce.ts';
 import { startFiles } from '../files/start.ts';
 import { copyWorkspace } from './copy-workspace.ts';
 import { describe, listStuck, listUnsent, listUnsentMessages } from './describe.ts';
+import type { NewEdit } from './enqueue.ts';
 import type { Item } from './item.ts';
 import { type Outbox, openOutbox } from './outbox.ts';
 
@@ -25,7 +25,7 @@ export interface OutboxServices {
 /** What other features of the main process may ask of the outbox. */
 export interface OutboxApi {
   /** Queues the edits unless `key` has been queued before, in this run or any earlier one. */
-  queueOnce(workspaceId: string, key: string, edits: Omit<Edit, 'key'>[]): Result;
+  queueOnce(workspaceId: string, key: string, edits: Omit<NewEdit, 'key'>[]): Result;
 }
 
 function offerCapture({ desktop, tray, ipc }: OutboxServices['platform']): void {

@@ -1,4 +1,4 @@
-import { omit, sortBy, sumBy } from 'es-toolkit';
+import { omit, pick, sortBy, sumBy } from 'es-toolkit';
 import { TEXT_FIELDS } from '#shared/outbox/edit.ts';
 import { asNewTry, type EditItem, isUnsent, pathsOf, textOf } from './item.ts';
 import type { Queue, QueueWriter } from './queue.ts';
@@ -32,14 +32,21 @@ function takeOver(later: EditItem, refused: EditItem, paths: string[], writer: Q
   if (refused.isNew) {
     const set = { ...refused.patch.set, ...later.patch.set };
     writer.remove(later);
-    writer.put({ ...asNewTry(refused), ...again, patch: { ...refused.patch, set } });
+    writer.put({ ...asNewTry(refused), ...again, putBack: undefined, patch: { ...refused.patch, set } });
     return;
   }
   const rest = without(refused, paths);
   if (pathsOf(rest).length > 0) writer.put(rest);
   else writer.remove(refused);
   const inherited = Object.fromEntries(fields.map((field) => [field, refused.base?.[field] ?? '']));
-  writer.put({ ...later, ...again, base: later.base && { ...later.base, ...inherited }, baseCursor: undefined });
+  const origin = fields.length > 0 && pick(refused, ['baseUpdated', 'baseWrites', 'rewound']);
+  writer.put({
+    ...later,
+    ...again,
+    ...origin,
+    base: later.base && { ...later.base, ...inherited },
+    baseCursor: undefined,
+  });
 }
 
 /**

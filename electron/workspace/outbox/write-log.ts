@@ -1,3 +1,4 @@
+import type { TextWrites } from '#shared/outbox/edit.ts';
 import { applyChanges, changesBetween, type TextChange } from '#shared/text/changes.ts';
 
 /** What one write changed, apart from all that it merged in. A computer numbers its writes of each text. */
@@ -18,6 +19,8 @@ interface PackedWrite extends Pick<Write, 'number' | 'at'> {
 export interface WriteLog {
   text: string;
   writes: PackedWrite[];
+  /** What the server said of `text` when it took the newest write. */
+  confirmed?: { updated: number; writes: TextWrites };
 }
 
 export const EMPTY_LOG: WriteLog = { text: '', writes: [] };

@@ -1,11 +1,12 @@
 import { difference, isEqual, mapKeys, omit, pick, pickBy } from 'es-toolkit';
 import type { LostItem } from '#shared/ipc/lost.ts';
-import { type DraftPatch, type Edit, TEXT_FIELDS } from '#shared/outbox/edit.ts';
-import { MERGE_METADATA } from '#shared/outbox/text-writes.ts';
+import { type DraftPatch, TEXT_FIELDS } from '#shared/outbox/edit.ts';
+import { MERGE_METADATA, writesOf } from '#shared/outbox/text-writes.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { parentsFirst } from '#shared/worklyn/parents-first.ts';
+import type { NewEdit as KeyedEdit } from '../outbox/enqueue.ts';
 
-type NewEdit = Omit<Edit, 'key'>;
+type NewEdit = Omit<KeyedEdit, 'key'>;
 type Paths = Record<string, unknown>;
 
 /** The chosen items, and each missing item that one of them sits under, is a member of or refers to. */
@@ -43,18 +44,19 @@ function changes(
 }
 
 function fieldsEdit(item: LostItem): NewEdit {
-  const {
-    atom: { id, type },
-    onServer,
-  } = item;
+  const { atom, onServer } = item;
+  const { id, type } = atom;
   const { set, unset } = changes(item, fieldsOf);
-  // It may have been in the backup as a deleted item.
-  if (!onServer) return { isNew: true, patch: { id, type, set: { ...set, deleted: false } } };
-  const texts = TEXT_FIELDS.filter((field) => field in set);
-  return {
-    patch: { id, type, set, unset },
-    base: Object.fromEntries(texts.map((field) => [field, onServer[field] ?? ''])),
+  const texts = TEXT_FIELDS.filter((field) => field in set || unset.includes(field));
+  // Another computer may send it first, and go on writing in it.
+  const origin = {
+    base: Object.fromEntries(texts.map((field) => [field, onServer?.[field] ?? ''])),
+    baseWrites: Object.fromEntries(texts.map((field) => [field, writesOf(atom, field)])),
+    putBack: { updated: Date.parse(atom.updated), over: onServer ? Date.parse(onServer.updated) : 0 },
   };
+  // It may have been in the backup as a deleted item.
+  if (!onServer) return { ...origin, isNew: true, patch: { id, type, set: { ...set, deleted: false } } };
+  return { ...origin, patch: { id, type, set, unset } };
 }
 
 function linksEdit(item: LostItem): NewEdit {

@@ -1,6 +1,7 @@
 import { chunk, isEqual, omit, sortBy } from 'es-toolkit';
 import type { LostItem } from '#shared/ipc/lost.ts';
-import { MERGE_METADATA } from '#shared/outbox/text-writes.ts';
+import { TEXT_FIELDS } from '#shared/outbox/edit.ts';
+import { isPutBack, MERGE_METADATA, putBackOf, writesOf } from '#shared/outbox/text-writes.ts';
 import { type Atom, canWrite, withoutSecret } from '#shared/worklyn/atom.ts';
 import { applyPatch } from '#shared/worklyn/patch.ts';
 import type { Reread } from '../store/progress.ts';
@@ -10,7 +11,7 @@ import { type SyncContext, serverNow } from './context.ts';
 const ATOMS_AT_ONCE = 500;
 
 /** What a writer chose, as opposed to what the server adds. */
-function contentOf(atom: Atom): object {
+function contentOf(atom: Atom): Record<string, unknown> {
   const { parents = [], refs = {}, metadata = {}, ...fields } = omit(atom, ['role', 'ownerId', 'updated', 'deleted']);
   return { ...fields, refs, metadata: omit(metadata, MERGE_METADATA), parents: parents.toSorted() };
 }
@@ -22,7 +23,15 @@ async function readFromServer(store: Store, keys: Key[]): Promise<(Atom | undefi
 
 function isLost({ atom, onServer }: LostItem): boolean {
   if (atom.deleted || !canWrite(atom.role ?? 'owner')) return false;
-  return !onServer || !isEqual(contentOf(atom), contentOf(onServer));
+  if (!onServer) return true;
+  // An edit that waited in the outbox may have brought a text back already.
+  const back = TEXT_FIELDS.filter((field) =>
+    isPutBack(
+      { updated: Date.parse(atom.updated), writes: writesOf(atom, field) },
+      { putBack: putBackOf(onServer, field), writes: writesOf(onServer, field) },
+    ),
+  );
+  return !isEqual(omit(contentOf(atom), back), omit(contentOf(onServer), back));
 }
 
 /**

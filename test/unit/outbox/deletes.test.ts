@@ -140,3 +140,17 @@ test('a deleted tree is listed for 30 days, across a restart, and comes back who
   expect(Object.keys(await ownAtoms(transport)).sort()).toEqual(['apart', 'leaf', 'root', 'twig']);
   expect(computer.outbox.deleted.list(10)).toEqual([]);
 });
+
+test('a delete is held by text written elsewhere that an edit before it has just displaced', async () => {
+  const { computer, transport, server, deletion } = await setUpTree();
+  deletion.seen.digests.push(...digestsOf([{ ...server.atom('root'), content: 'mine' }]));
+  const [, key] = computer.queue(change('root', { content: 'mine' }, { content: 'old' }), deletion);
+  await write(transport, change('root', { content: 'theirs' }));
+  await computer.drain();
+  expect(computer.unsent()).toMatchObject([{ isQuestion: true, reason: expect.stringContaining('Other version') }]);
+  expect(Object.values(await ownAtoms(transport))).toContainEqual(expect.objectContaining({ content: 'theirs' }));
+  computer.outbox.retry([key]);
+  await computer.drain();
+  expect(computer.unsent()).toEqual([]);
+  expect(server.atom('root').deleted).toBe(true);
+});
