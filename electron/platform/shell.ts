@@ -23,6 +23,7 @@ import { createAppWindow } from './window.ts';
 const PAGE_SAVE_LIMIT_MS = 3000;
 const UNSAVED_WARNING =
   'Text that you typed could not be saved, and will be lost. Free some disk space, or copy the text, before you quit.';
+const UNANSWERED_WARNING = 'The window is not responding, so the last words that you typed may not be saved yet.';
 const PAGE_PATIENCE_MS = 1000;
 const AFTER_FIRST_STATE_MS = 300;
 
@@ -85,7 +86,8 @@ export function createShell(profile: string, launchKind: string): Shell {
     ipc.deliver('app.quitting', undefined);
     const isSaved = await Promise.race([saved, delay(PAGE_SAVE_LIMIT_MS)]);
     session.defaultSession.flushStorageData();
-    return isSaved === false ? UNSAVED_WARNING : undefined;
+    if (isSaved === undefined) return UNANSWERED_WARNING;
+    return isSaved ? undefined : UNSAVED_WARNING;
   }
 
   const untilPageAsks = (): Promise<void> => Promise.race([ipc.firstAsked, delay(PAGE_PATIENCE_MS)]);

@@ -5,7 +5,7 @@ import { attempt, memoize } from 'es-toolkit';
 import type { z } from 'zod';
 import { clearSuspicion, findDamage, isDamage, isDueForThoroughCheck, markSuspect } from './integrity.ts';
 import { removeDatabase, replaceDatabase, salvageRows, storedVersion } from './salvage.ts';
-import { copyAside, setRecordAside, writeReport } from './set-aside.ts';
+import { copyAside, markMade, reportIfMissing, setRecordAside, writeReport } from './set-aside.ts';
 
 /** A backup or a check in another process holds a lock for a moment as it opens the file. */
 const BUSY_MS = 2000;
@@ -106,9 +106,13 @@ function parseRecord<Value>(text: string, schema: z.ZodType<Value> | undefined):
  *
  * A file that is damaged, now or later, is set aside and rebuilt from what can be read. A statement that met the damage
  * is tried again, while a transaction throws, since only its caller can repeat it. An owner that has a better source
- * than the damaged file passes `repairs: false`.
+ * than the damaged file passes `repairs: false`. With `isOnlyCopy`, the user is also told of a file that has gone.
  */
-export function openDatabase(file: string, migrations: readonly string[], { repairs = true } = {}): Database {
+export function openDatabase(
+  file: string,
+  migrations: readonly string[],
+  { repairs = true, isOnlyCopy = false } = {},
+): Database {
   function open(): DatabaseSync {
     if (repairs) repairIfDamaged(file, migrations);
     return connect(file, migrations);
@@ -120,8 +124,11 @@ export function openDatabase(file: string, migrations: readonly string[], { repa
     return open();
   }
 
+  if (isOnlyCopy) reportIfMissing(file);
   const [fault, opened] = attempt(open);
   let connection = opened ?? openAfter(fault);
+  // A full disk must not keep the store shut, and the next launch tries again.
+  if (isOnlyCopy) attempt(() => markMade(file));
   let depth = 0;
   let isClosed = false;
   const prepare = memoize((sql: string) => connection.prepare(sql));

@@ -42,6 +42,24 @@ export function writeReport(folder: string, outcome: string, isDismissed = false
   damageEvents.emit('setAside');
 }
 
+/** A report with no copy of the store. */
+export function reportAbout(file: string, outcome: string): void {
+  writeReport(makeFolder(file, `report-${Date.now()}`), outcome);
+}
+
+/** Beside a store that holds the only copy of something, this file says that the store has been made. */
+export const MADE_SUFFIX = '-made';
+
+export const wasMade = (file: string): boolean => existsSync(file) || existsSync(file + MADE_SUFFIX);
+
+export function markMade(file: string): void {
+  if (!existsSync(file + MADE_SUFFIX)) writeFileSync(file + MADE_SUFFIX, '', { mode: 0o600 });
+}
+
+export function reportIfMissing(file: string): void {
+  if (wasMade(file) && !existsSync(file)) writeReport(copyAside(file), 'was missing, so a new one was started.');
+}
+
 /** The folder is named by the text, so a record is reported once however often it is read. */
 export function setRecordAside(file: string, text: string): void {
   const folder = makeFolder(file, `record-${hash('sha256', text).slice(0, 16)}`);
@@ -58,6 +76,16 @@ export function reportsOf(file: string): { folder: string; outcome: string }[] {
     const report = existsSync(path) ? parseJson(readFileSync(path, 'utf8'), reportSchema) : undefined;
     return report && !report.isDismissed ? { folder: dirname(path), outcome: report.outcome } : [];
   });
+}
+
+/** Erases those of the store's damaged copies and records that hold `text`. */
+export function eraseSetAsideWith(file: string, text: string): void {
+  const root = asideFolderOf(file);
+  for (const folder of (existsSync(root) ? readdirSync(root) : []).map((name) => join(root, name))) {
+    const holdsText = readdirSync(folder).some((name) => readFileSync(join(folder, name)).includes(text));
+    if (holdsText) rmSync(folder, { recursive: true });
+  }
+  damageEvents.emit('setAside');
 }
 
 /** For every store in `folder`. */

@@ -4,7 +4,7 @@ import { attempt, uniq } from 'es-toolkit';
 import type { DamageNotice } from '#shared/ipc/storage.ts';
 import { messageOf } from '#shared/result.ts';
 import { findDamage, markSuspect, peek } from './integrity.ts';
-import { reportsOf, setRecordAside } from './set-aside.ts';
+import { MADE_SUFFIX, reportsOf, setRecordAside } from './set-aside.ts';
 
 /** The profile also holds folders that agents write in, whose databases are not ours. */
 const STORE_FOLDERS = ['.', 'irene', 'local', 'local/irene', 'workspaces/*', 'workspaces/*/cache'];
@@ -64,6 +64,7 @@ export function unreadableRecords(file: string): string[] {
 }
 
 function checkStore(file: string): string | undefined {
+  if (!existsSync(file)) return 'the file is missing';
   if (file.endsWith('.json')) return void JSON.parse(new TextDecoder().decode(readFileSync(file)));
   const damage = findDamage(file, true);
   const records = damage ? [] : unreadableRecords(file);
@@ -81,10 +82,9 @@ export interface StoreCheck {
 
 /** Reads every store whole, which takes long: call it outside the main process. */
 export function checkStores(profile: string): StoreCheck[] {
-  return find(profile, '*.{sqlite,db,json}')
-    .filter(existsSync)
-    .map((file) => {
-      const [thrown, damage] = attempt(() => checkStore(file));
-      return { file, name: nameOf(file), problem: thrown ? messageOf(thrown) : (damage ?? undefined) };
-    });
+  const made = find(profile, `*${MADE_SUFFIX}`).map((mark) => mark.slice(0, -MADE_SUFFIX.length));
+  return uniq([...find(profile, '*.{sqlite,db,json}').filter(existsSync), ...made]).map((file) => {
+    const [thrown, damage] = attempt(() => checkStore(file));
+    return { file, name: nameOf(file), problem: thrown ? messageOf(thrown) : (damage ?? undefined) };
+  });
 }

@@ -42,12 +42,7 @@ export function startFeatures({ platform, connections, agents, errands }: Starte
   const outbox = startOutbox({ platform, workspaces });
   startInbox({ platform, workspaces });
   const lost = serveLostItems({ ipc: platform.ipc, workspaces, outbox });
-  putBackAfterRecovery(
-    platform.profile,
-    localHost.id,
-    lost,
-    () => localHost.isCreated && lost.sendAgain(localHost.id).ok,
-  );
+  putBackAfterRecovery(platform.profile, localHost.id, lost);
   startReplica({ platform, workspaces, lost });
   const irene = startIrene(platform, ireneAgentsOf(platform, connections, options));
   fileAnswers({ workspaces, agents, errands, irene, outbox });

@@ -24,8 +24,8 @@ export function startForCommand(platform: Shell, options: LaunchOptions, command
   const connections = startConnections(platform, { ...options, headless: false });
   const { workspaces } = connections;
   if (command.name === 'export') {
-    startOutboxForExport({ platform, workspaces });
-    const lost = serveLostItems({ ipc: platform.ipc, workspaces });
+    const outbox = startOutboxForExport({ platform, workspaces });
+    const lost = serveLostItems({ ipc: platform.ipc, workspaces, outbox });
     putBackAfterRecovery(platform.profile, connections.localHost.id, lost);
     startReplica({ platform, workspaces, lost });
     platform.openReplicaOnly();

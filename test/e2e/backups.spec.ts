@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, expectAccessible, runCommand, test, worklynEnv } from '../support/app.ts';
@@ -61,7 +61,12 @@ for (const hasBackup of [true, false]) {
     await before.write('key', { name: 'Key', content: 'hunter2' }, 'secret');
     if (hasBackup) await first.call('backups.create');
     await before.write('key', { name: 'Renamed key' }, 'secret');
-    await before.write('plan', { content: 'Late text' });
+    await before.write('plan', { content: 'Late' });
+    // Typed in the app so lately that it is still watched for a crossing.
+    const workspaceId = (await first.state('workspaces')).shownId;
+    const patch = { id: 'plan', type: 'note', set: { content: 'Late text' } };
+    await first.call('outbox.queue', { workspaceId, edits: [{ key: 'typed', patch, base: { content: 'Late' } }] });
+    await expect.poll(first.status).toMatchObject({ unsent: 0 });
     await before.write('later', { name: 'Made later' });
     await first.go('/list/notes');
     await expect(first.page.getByRole('main')).toContainText('Made later');
@@ -71,7 +76,13 @@ for (const hasBackup of [true, false]) {
     if (!hasBackup) {
       rmSync(join(machine.profile, 'backups'), { recursive: true, force: true });
       const exported = await runCommand(machine, { args: ['--export', join(machine.folder, 'all.jsonl')] });
-      expect(exported).toMatchObject({ code: 1, stderr: expect.stringContaining('not complete') });
+      expect(exported).toMatchObject({ code: 0 });
+      const lines = readFileSync(join(machine.folder, 'all.jsonl'), 'utf8')
+        .trimEnd()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+      expect(lines.map(({ id }) => id)).toEqual(expect.arrayContaining(ids.filter((id) => id !== 'key')));
+      expect(lines).toContainEqual(expect.objectContaining({ id: 'plan', content: 'Late text' }));
     }
 
     const app = await launch();
@@ -83,6 +94,25 @@ for (const hasBackup of [true, false]) {
     expect(await read('key')).toMatchObject({ name: 'Renamed key', ...(hasBackup && { content: 'hunter2' }) });
   });
 }
+
+test('a deleted outbox is named, and a recovery with no offline copy to compare is closed', async ({
+  launch,
+  machine,
+}) => {
+  const first = await launch({ args: ['--local'] });
+  await scriptFor(first);
+  await first.call('backups.create');
+  const workspaceId = (await first.state('workspaces')).shownId;
+  await first.quit();
+  rmSync(join(machine.profile, 'workspaces', workspaceId, 'outbox.sqlite'));
+  expect((await runCommand(machine, { args: ['--doctor'] })).stdout).toMatch(/FAIL +Stored data: The outbox.*missing/);
+  for (const path of ['local/worklyn.sqlite', 'IndexedDB']) rmSync(join(machine.profile, path), { recursive: true });
+
+  const app = await launch();
+  await expect(app.page.getByText(/The outbox was missing/)).toBeVisible();
+  await expect.poll(app.status).toMatchObject({ replica: { state: 'live' }, damaged: [{}, {}] });
+  expect(existsSync(join(machine.profile, 'local/put-back'))).toBe(false);
+});
 
 test('a damaged outbox and journal are named and salvaged, and --doctor fails until that is seen', async ({
   launch,

@@ -74,3 +74,21 @@ test('the page says what is not sent and why, and offers the way out', async ({ 
     await expect.poll(status).toMatchObject({ unsent: 0 });
   });
 });
+
+test('a change that needs a refused one says that it waits, and goes once that is retried', async ({
+  open,
+  server,
+}) => {
+  server.write([atom('shelf', 'task', { name: 'Shelf' }), atom('shelf', 'task', { deleted: true })]);
+  const app = await open();
+  const edits = [
+    { key: 'box', isNew: true, patch: atom('box', 'task', { name: 'Box', parent: 'shelf' }) },
+    { key: 'lid', isNew: true, patch: atom('lid', 'note', { name: 'Lid', parent: 'box' }) },
+  ];
+  await app.call('outbox.queue', { workspaceId: (await app.state('workspaces')).shownId, edits });
+  await app.go('/unsent');
+  await expect(app.main.getByRole('group', { name: 'New note' })).toContainText('Waits for a refused change');
+  server.write([atom('shelf', 'task', { deleted: false })]);
+  await app.main.getByRole('group', { name: 'New task' }).getByRole('button', { name: 'Retry' }).click();
+  await expect.poll(() => server.atom('lid')?.parent).toBe('box');
+});

@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { sendMessage } from '#shared/worklyn/message-client.ts';
 import { expect } from '../support/app.ts';
+import { DAMAGE } from '../support/damage.ts';
 import { test } from '../support/signed-in.ts';
 
 const TRACES = ['trace-of-mail', 'trace-of-edit', 'trace-of-file', 'trace-of-message'];
@@ -63,6 +65,30 @@ test('erasing leaves no mail, file or text history on disk, and all unsent work'
   await third.go('/atom/task');
   await third.page.getByRole('link', { name: 'unsent.txt' }).click();
   await expect(third.page.getByText('Not sent yet')).toBeVisible();
+});
+
+test('erasing also removes the damaged copies that were set aside', async ({ signIn, machine }) => {
+  const first = await signIn();
+  const { workspaceId } = first;
+  await first.queue([{ isNew: true, patch: { id: 'note', type: 'note', set: { name: 'trace-of-edit' } } }]);
+  await first.call('drafts.set', { key: `${workspaceId}:capture`, text: 'trace-of-message' });
+  await first.expectUnsent(0);
+  await first.quit();
+  const folder = join(machine.profile, 'workspaces', workspaceId);
+  for (const file of [join(folder, 'outbox.sqlite'), join(machine.profile, 'drafts.sqlite')]) {
+    const store = new DatabaseSync(file);
+    store.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    store.close();
+    DAMAGE.header(file);
+  }
+
+  const app = await signIn();
+  const traces = () => [folder, join(machine.profile, 'damaged')].flatMap(tracesIn);
+  await expect.poll(app.status).toMatchObject({ damaged: [{}, {}] });
+  expect(traces()).toEqual(['trace-of-edit', 'trace-of-message']);
+  await app.call('workspaces.signOut', { id: workspaceId, erase: true });
+  expect(traces()).toEqual([]);
+  expect(await app.status()).toMatchObject({ damaged: [] });
 });
 
 test('a refusal in a workspace that is not on screen opens that workspace', async ({ signIn, server }) => {

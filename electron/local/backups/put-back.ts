@@ -1,23 +1,20 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Result } from '#shared/result.ts';
 import { LOCAL_FOLDER, PUT_BACK_MARK } from './layout.ts';
-
-const COMPARED = 'compared';
 
 interface LostItems {
   onKept(listener: (workspaceId: string) => void): void;
+  sendAgain(workspaceId: string): Result;
 }
 
 /**
- * After a recovery, sends what only the replica had, once the replica has worked out what that is. If it cannot be
- * sent then, because the disk is full or the app runs only to export and gives no `send`, the next launch sends it.
+ * After a recovery, queues what only the replica had, once the replica has worked out what that is. If the disk is full,
+ * it is tried again when the replica next comes level with the server.
  */
-export function putBackAfterRecovery(profile: string, localId: string, lost: LostItems, send?: () => boolean): void {
+export function putBackAfterRecovery(profile: string, localId: string, lost: LostItems): void {
   const mark = join(profile, LOCAL_FOLDER, PUT_BACK_MARK);
-  function putBack(): void {
-    if (send?.()) rmSync(mark);
-    else writeFileSync(mark, COMPARED);
-  }
-  lost.onKept((workspaceId) => workspaceId === localId && existsSync(mark) && putBack());
-  if (send && existsSync(mark) && readFileSync(mark, 'utf8') === COMPARED) putBack();
+  lost.onKept((workspaceId) => {
+    if (workspaceId === localId && existsSync(mark) && lost.sendAgain(localId).ok) rmSync(mark);
+  });
 }

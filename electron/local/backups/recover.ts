@@ -11,6 +11,7 @@ import type { Backup } from './archive.ts';
 import { backUp, type Places, putBackMissing, rotate } from './back-up.ts';
 import { findFault } from './faults.ts';
 import { IRENE_DATABASE, IRENE_SESSIONS, PUT_BACK_MARK, UPLOADS, WORKLYN_DATABASE } from './layout.ts';
+import { FORGET_ALLOWED_TOOLS, finishRestore } from './restore.ts';
 
 export const MIGRATIONS = { [WORKLYN_DATABASE]: WORKLYN_MIGRATIONS, [IRENE_DATABASE]: IRENE_MIGRATIONS };
 
@@ -53,15 +54,13 @@ async function recover(places: Places, path: string, migrations: readonly string
   replaceDatabase(file, rebuilt);
 }
 
-/** A tool that was forbidden since the backup must not come back allowed. */
-export const FORGET_ALLOWED_TOOLS = 'DELETE FROM allowedTools';
-
-/** Comes before the servers open their databases: recovers one that is lost, and backs up before a migration. */
+/** Comes before the servers open their databases: finishes a restore, recovers one that is lost, and backs up before a migration. */
 export async function prepare(
   places: Places,
   isCreated: boolean,
   formats = MIGRATIONS,
 ): Promise<{ wasRecovered: boolean }> {
+  await finishRestore(places);
   const wasBackedUp = (path: string): boolean =>
     places.archive.list().some(({ files }) => files.some((file) => file.path === path));
   let isMigrationDue = false;

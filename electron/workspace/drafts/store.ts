@@ -25,7 +25,7 @@ export interface DraftStore {
 }
 
 export function openDraftStore(file: string): DraftStore {
-  const database = openDatabase(file, [SCHEMA]);
+  const database = openDatabase(file, [SCHEMA], { isOnlyCopy: true });
   const put = (key: string, text: string): number =>
     text
       ? database.run('INSERT OR REPLACE INTO drafts VALUES (?, ?)', key, text)

@@ -53,6 +53,18 @@ export function enqueueEdits(store: OutboxStore, writer: QueueWriter, edits: New
   }
 }
 
+/** Queues each group whose key has never been queued before. */
+export function enqueueOnce(
+  store: OutboxStore,
+  writer: QueueWriter,
+  groups: { key: string; edits: NewEdit[] }[],
+): void {
+  const fresh = groups.filter(({ key }) => !store.isClaimed(key));
+  for (const { key } of fresh) store.claim(key);
+  const edits = fresh.flatMap((group) => group.edits);
+  enqueueEdits(store, writer, edits);
+}
+
 export function enqueueMessage(store: OutboxStore, writer: QueueWriter, key: string, message: DraftMessage): void {
   if (store.queue.items.has(key)) return;
   const item: MessageItem = {

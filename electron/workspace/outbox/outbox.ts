@@ -10,7 +10,7 @@ import { reportsOf } from '../../storage/set-aside.ts';
 import type { WorkspaceFiles } from '../files/workspace-files.ts';
 import { type CrossingWatch, watchCrossings } from './crossings.ts';
 import { discardItems } from './discard.ts';
-import { enqueueEdits, enqueueMessage, type NewEdit } from './enqueue.ts';
+import { enqueueEdits, enqueueMessage, enqueueOnce, type NewEdit } from './enqueue.ts';
 import { asNewTry, type Item, isUnsent, stagedIdsOf, toPending } from './item.ts';
 import { startLane } from './lane.ts';
 import { createPushStep } from './push.ts';
@@ -145,13 +145,7 @@ export function openOutbox({
     counts,
     deleted,
     queue: (edits) => save((writer) => enqueueEdits(store, writer, edits)),
-    queueOnce: (groups) =>
-      save((writer) => {
-        const fresh = groups.filter(({ key }) => !store.isClaimed(key));
-        for (const { key } of fresh) store.claim(key);
-        const edits = fresh.flatMap((group) => group.edits);
-        enqueueEdits(store, writer, edits);
-      }),
+    queueOnce: (groups) => save((writer) => enqueueOnce(store, writer, groups)),
     queueMessage(key, message) {
       const checked = checkMessage(message);
       return checked.ok ? save((writer) => enqueueMessage(store, writer, key, message)) : checked;

@@ -41,7 +41,7 @@ export interface OutboxStore {
 }
 
 export function openOutboxStore(folder: string): OutboxStore {
-  const database = openDatabase(join(folder, 'outbox.sqlite'), [SCHEMA, MERGING_SCHEMA]);
+  const database = openDatabase(join(folder, 'outbox.sqlite'), [SCHEMA, MERGING_SCHEMA], { isOnlyCopy: true });
   const history = openHistory(database);
   const queue = openQueue(database);
   return {

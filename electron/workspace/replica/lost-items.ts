@@ -1,5 +1,4 @@
 import { hash, randomInt } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { once } from 'es-toolkit';
 import { createStore } from 'zustand/vanilla';
@@ -10,6 +9,7 @@ import { perWorkspace } from '../../connections/per-workspace.ts';
 import type { Workspaces } from '../../connections/workspace.ts';
 import type { Ipc } from '../../services.ts';
 import { openDatabase } from '../../storage/database.ts';
+import { wasMade } from '../../storage/set-aside.ts';
 import type { OutboxApi } from '../outbox/start.ts';
 import { editsToPutBack, withWhatTheyNeed } from './put-back.ts';
 
@@ -24,6 +24,8 @@ export interface LostItems {
   count(workspaceId: string): number;
   /** A comparison with the server is complete, whether or not it found anything. */
   onKept(listener: (workspaceId: string) => void): void;
+  /** The replica has come level with the server, so no comparison is still to come. */
+  noteLevel(workspaceId: string): void;
   /** Moves items to the outbox. With no `keys`, all but those that were changed on the server since. */
   sendAgain(workspaceId: string, keys?: number[]): Result;
 }
@@ -31,8 +33,7 @@ export interface LostItems {
 export interface LostServices {
   ipc: Ipc;
   workspaces: Pick<Workspaces, 'each'>;
-  /** Absent when the app runs only to export. */
-  outbox?: OutboxApi;
+  outbox: OutboxApi;
 }
 
 export function serveLostItems({ ipc, workspaces, outbox }: LostServices): LostItems {
@@ -43,15 +44,15 @@ export function serveLostItems({ ipc, workspaces, outbox }: LostServices): LostI
     const file = join(folder, 'lost.sqlite');
     // Most workspaces never need one.
     const database = once(() => {
-      const opened = openDatabase(file, [SCHEMA]);
+      const opened = openDatabase(file, [SCHEMA], { isOnlyCopy: true });
       signal.addEventListener('abort', opened.close);
       return opened;
     });
     const recount = (): void => counts.setState({ [id]: database().value<number>('SELECT count(*) FROM lost') ?? 0 });
-    if (existsSync(file)) recount();
+    if (wasMade(file)) recount();
     return {
       list: (limit = -1): KeptItem[] =>
-        existsSync(file) ? database().json<KeptItem>(ITEMS, 'ORDER BY updated DESC LIMIT ?', limit) : [],
+        wasMade(file) ? database().json<KeptItem>(ITEMS, 'ORDER BY updated DESC LIMIT ?', limit) : [],
       keep(items: LostItem[]): void {
         database().transaction(() => {
           for (const item of items) {
@@ -71,7 +72,6 @@ export function serveLostItems({ ipc, workspaces, outbox }: LostServices): LostI
   });
 
   function sendAgain(workspaceId: string, keys?: number[]): Result {
-    if (!outbox) throw new Error('Nothing can be sent while the app runs only to export.');
     const store = storeOf(workspaceId);
     const all = store.list();
     const chosen = all.filter((item) => (keys ? keys.includes(item.key) : !isChangedSince(item)));
@@ -84,10 +84,14 @@ export function serveLostItems({ ipc, workspaces, outbox }: LostServices): LostI
     return queued;
   }
 
+  function noteLevel(workspaceId: string): void {
+    for (const listener of listeners) listener(workspaceId);
+  }
+
   ipc.publish('lost', counts);
   ipc.handle('lost.keep', ({ workspaceId, items, isLast }) => {
     if (items.length > 0) storeOf(workspaceId).keep(items);
-    if (isLast) for (const listener of listeners) listener(workspaceId);
+    if (isLast) noteLevel(workspaceId);
   });
   ipc.handle('lost.list', ({ workspaceId, limit }) => storeOf(workspaceId).list(limit));
   ipc.handle('lost.sendAgain', ({ workspaceId, keys }) => sendAgain(workspaceId, keys));
@@ -98,6 +102,7 @@ export function serveLostItems({ ipc, workspaces, outbox }: LostServices): LostI
 
   return {
     sendAgain,
+    noteLevel,
     count: (workspaceId) => counts.getState()[workspaceId] ?? 0,
     onKept: (listener) => void listeners.push(listener),
   };

@@ -11,7 +11,7 @@ import { type AskReplica, connectWorkers } from './workers.ts';
 export interface ReplicaServices {
   platform: Pick<Platform, 'ipc' | 'control' | 'log'>;
   workspaces: Workspaces;
-  lost: Pick<LostItems, 'count'>;
+  lost: Pick<LostItems, 'count' | 'noteLevel'>;
 }
 
 function checkOf({ state, atoms, problem, setAside }: ReplicaStatus): Check {
@@ -45,7 +45,9 @@ export function startReplica({ platform, workspaces, lost }: ReplicaServices): A
 
   ipc.handle('replica.report', ({ workspaceId, status }) => {
     if (status.state === 'offline' && statuses.get(workspaceId)?.state !== 'offline') log.warn('replica offline');
+    const wasLive = statuses.get(workspaceId)?.state === 'live';
     statuses.set(workspaceId, status);
+    if (status.state === 'live' && !wasLive) lost.noteLevel(workspaceId);
   });
 
   control.addStatus(() => {

@@ -16,6 +16,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { Backup } from '#electron/local/backups/archive.ts';
 import { listBackups, placesIn } from '#electron/local/backups/back-up.ts';
 import { MIGRATIONS, prepare } from '#electron/local/backups/recover.ts';
+import { restore } from '#electron/local/backups/restore.ts';
 import { backupsToKeep } from '#electron/local/backups/rotation.ts';
 import { createLocalHost, type LocalHost } from '#electron/local/host.ts';
 import { listDamage } from '#electron/storage/stores.ts';
@@ -134,6 +135,33 @@ test('a restore takes items, files and Irene sessions back, and can itself be un
   for (const name of readdirSync(join(profile, 'backups'), { recursive: true, encoding: 'utf8' })) {
     expect(statSync(join(profile, 'backups', name)).mode & 0o077, name).toBe(0);
   }
+}, 60_000);
+
+test('a restore that was cut short after its first write is finished at the next start', async () => {
+  const before = workspaceIn();
+  await before.write('plan', { content: 'first' });
+  await before.upload('quote', 'ten reams');
+  await before.write('quote', { 'metadata.stored': true }, 'file');
+  await before.host.backUp('manual');
+  await before.write('plan', { content: 'second' });
+  const laterSession = (await before.irene('/sessions/new', {})).session_id;
+  await before.host.close();
+  const places = placesIn(before.profile);
+  const [{ id, files }] = places.archive.list();
+  const upload = join(places.folder, files.find(({ path }) => path.startsWith('files/')).path);
+  rmSync(upload);
+  mkdirSync(upload);
+  await expect(restore(places, id)).rejects.toThrow('EISDIR');
+  rmSync(upload, { recursive: true });
+  writeFileSync(upload, 'twenty reams');
+
+  const { texts, download, irene, write, host, profile } = workspaceIn(before.profile);
+  expect((await texts()).plan).toBe('first');
+  expect(await download('quote')).toBe('ten reams');
+  expect(JSON.stringify(await irene('/sessions'))).not.toContain(laterSession);
+  await write('plan', { content: 'third' });
+  await host.close();
+  expect((await workspaceIn(profile).texts()).plan).toBe('third');
 }, 60_000);
 
 test('an automatic backup is made only after a change, and a damaged one is never restored', async () => {
