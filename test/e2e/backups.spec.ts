@@ -106,7 +106,8 @@ test('a deleted outbox is named, and a recovery with no offline copy to compare 
   await first.quit();
   rmSync(join(machine.profile, 'workspaces', workspaceId, 'outbox.sqlite'));
   expect((await runCommand(machine, { args: ['--doctor'] })).stdout).toMatch(/FAIL +Stored data: The outbox.*missing/);
-  for (const path of ['local/worklyn.sqlite', 'IndexedDB']) rmSync(join(machine.profile, path), { recursive: true });
+  for (const path of ['local/worklyn.sqlite', 'chromium/IndexedDB'])
+    rmSync(join(machine.profile, path), { recursive: true });
 
   const app = await launch();
   await expect(app.page.getByText(/The outbox was missing/)).toBeVisible();

@@ -101,3 +101,31 @@ test('an export names the malformed items that it lacks, and Settings reads ever
   expect(exportedIds()).toEqual(['broken', 'empty', 'half', 'plain']);
   expect(await app.state('lost')).toEqual({});
 });
+
+test('a text that is open and typed in while the server is restored ends whole, with no word twice', async ({
+  signIn,
+  server,
+  proxy,
+}) => {
+  server.write([note('plan', { name: 'Plan', content: 'One' })]);
+  await using backup = await startBackupOf(server);
+  server.write([note('plan', { content: 'One two' }), note('later', { name: 'Later' })]);
+  const app = await signIn();
+  const { page } = app;
+  await app.go('/atom/plan');
+  await page.getByRole('button', { name: 'Edit text' }).press('Enter');
+  proxy.setOffline(true);
+  await page.keyboard.type(' three');
+  await app.expectUnsent(1);
+  proxy.setTarget(backup.url);
+  proxy.setOffline(false);
+  await app.wake();
+  await page.getByRole('link', { name: /Lost by the server/ }).waitFor();
+  await page.keyboard.type(' four');
+  await expect.poll(() => backup.atom('plan').content).toBe('One two three four');
+  await app.call('lost.sendAgain', { workspaceId: app.workspaceId });
+  await app.expectUnsent(0);
+  await expect(page.getByRole('link', { name: /Lost by the server/ })).toBeHidden();
+  await expect(page.getByRole('textbox', { name: 'Text', exact: true })).toHaveValue('One two three four');
+  expect([backup.atom('plan').content, backup.atom('later').name]).toEqual(['One two three four', 'Later']);
+});

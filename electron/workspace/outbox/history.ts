@@ -64,6 +64,8 @@ export function openHistory(database: Database, limitBytes = HISTORY_LIMIT_BYTES
     origin: TextVersion['origin'],
     noteId?: string,
   ): void {
+    // The window shows every version, and must never show a secret's value.
+    if (type === 'secret' && field === 'content') return;
     database.run(INSERT, id, type, field, origin, now(), Number(origin === 'conflict'), noteId ?? null, text);
     bytesUntilPrune -= text.length + ROW_BYTES;
     if (bytesUntilPrune > 0) return;

@@ -236,13 +236,14 @@ test('a refused edit is kept as it was typed, and merged afresh when it is retri
   expect(server.atom('a')?.content).toBe('ONE two 3');
 });
 
-test('a clash in a secret is kept as a secret, with none of it in metadata', async () => {
+test('a clash in a secret is kept as a secret, with none of it in metadata or the history', async () => {
   const { computer, transport } = await setUp();
   await write(transport, create('s', { content: 'key theirs' }, 'secret'));
   computer.queue({ patch: { id: 's', type: 'secret', set: { content: 'key mine' } }, base: { content: 'key old' } });
   await computer.drain();
   expect(sentPatches(computer)[1]).toMatchObject({ type: 'secret' });
   expect(sentPatches(computer)[1]?.set).toEqual({ name: expect.any(String), content: 'key theirs', parent: 's' });
+  expect(computer.outbox.store.history.versionsOf('s')).toEqual([]);
 });
 
 test.each([
