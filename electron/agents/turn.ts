@@ -104,8 +104,8 @@ export interface AgentTurn extends AgentSetup, Omit<UserMessage, 'text'> {
   onEvent(event: ConversationEvent): void;
   /** Takes the id that resumes the agent's session. */
   onSession?(id: string): void;
-  /** The prompt waits for this, while the agent starts. If it throws, the turn fails. */
-  onSpawn?(identity: ProcessIdentity): void | Promise<void>;
+  /** The prompt waits for this, while the agent starts. If it throws, the turn fails. The built-in agent has no process. */
+  onSpawn?(identity?: ProcessIdentity): void | Promise<void>;
   /** Called once the agent has the prompt, if it can be steered. */
   onSteerable?(steer: Steer): void;
   /** Called as soon as the outcome is known, which is before the turn's processes are gone. */

@@ -75,6 +75,7 @@ async function carryOut(
 
 /** Does three small, real things, so that a newcomer with no agent sees a whole errand. */
 export async function runBuiltIn(turn: AgentTurn, broker: Broker): Promise<TurnOutcome> {
+  await turn.onSpawn?.();
   const report = trackTurn(turn.onEvent);
   const request = understand(turn.prompt.trim());
   const call = request && { id: randomUUID(), ...request };

@@ -1,6 +1,21 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { attempt } from 'es-toolkit';
+import { AGENT_SETTINGS } from './agent-settings.ts';
 import { readSmallFile } from './files.ts';
+
+const inSettings = (name: string): string => `.claude/${name}`;
+/** On Linux, Claude Code guards these names by mounting a device on each that is missing, which `git add -A` refuses. */
+export const CLAUDE_PLACEHOLDERS = [
+  ...['.bash_profile', '.bashrc', '.gitconfig', '.gitmodules', '.idea', '.mcp.json', '.profile', '.ripgreprc'],
+  ...['.vscode', '.zprofile', '.zshrc'],
+  ...['agents', 'commands', 'hooks', 'skills', 'output-styles', 'routines', 'workflows'].map(inSettings),
+  ...['settings.json', 'settings.local.json', 'launch.json', 'scheduled_tasks.json', 'loop.md'].map(inSettings),
+];
+
+const PLACEHOLDER_NAMES = new Set([...CLAUDE_PLACEHOLDERS, inSettings('.cc-writes'), ...AGENT_SETTINGS]);
+
+/** Whether some agent's sandbox puts an empty file or folder at this path, which starts at the agent's folder. */
+export const isPlaceholderName = (path: string): boolean => PLACEHOLDER_NAMES.has(path);
 
 /** How many running agents rely on each. Removing one under an agent would lift its protection. */
 const holders = new Map<string, number>();

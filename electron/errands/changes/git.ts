@@ -51,6 +51,9 @@ export interface GitOptions {
 /** Resolves with what git printed, and rejects with its complaint. Use only commands that stay out of submodules. */
 export type Git = (args: string[], options?: GitOptions) => Promise<Buffer>;
 
+/** Lets an index hold names that git would refuse to check out on some disks. Never use it for a checkout. */
+export const ANY_NAME = { 'core.protectNTFS': 'false', 'core.protectHFS': 'false' };
+
 export const NO_GIT = failure('noGit', 'Git is not installed on this computer.');
 
 /** How a repository stores objects and refs is all that is taken from its settings. */

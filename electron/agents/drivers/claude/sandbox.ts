@@ -5,20 +5,12 @@ import { noop } from 'es-toolkit';
 import which from 'which';
 import { ancestry } from '../../../storage/paths.ts';
 import type { Confinement } from '../../confinement/confinement.ts';
+import { CLAUDE_PLACEHOLDERS } from '../../confinement/placeholders.ts';
 import type { Installation, LaunchRequest } from '../driver.ts';
 import { readOwnFile, type Settings } from './settings.ts';
 
 /** With these, a command could send the session a message. */
 const SESSION_VARIABLES = ['CLAUDE_CODE_MESSAGING_SOCKET', 'CLAUDE_CODE_MESSAGING_TOKEN'];
-
-const inSettings = (name: string): string => `.claude/${name}`;
-/** On Linux, the sandbox guards these names by mounting a device on each that is missing, which `git add -A` refuses. */
-const PLACEHOLDERS = [
-  ...['.bash_profile', '.bashrc', '.gitconfig', '.gitmodules', '.idea', '.mcp.json', '.profile', '.ripgreprc'],
-  ...['.vscode', '.zprofile', '.zshrc'],
-  ...['agents', 'commands', 'hooks', 'skills', 'output-styles', 'routines', 'workflows'].map(inSettings),
-  ...['settings.json', 'settings.local.json', 'launch.json', 'scheduled_tasks.json', 'loop.md'].map(inSettings),
-];
 
 /** Claude Code's sandbox for Windows cannot hide files without an administrator's rights, so it does not count. */
 export function hasSandbox({ env }: Installation): boolean {
@@ -36,7 +28,7 @@ export interface Tidier {
 export function tidierOf(folder: string): Tidier {
   const missing = (names: string[]): string[] =>
     names.map((name) => join(folder, name)).filter((path) => !existsSync(path));
-  const [files, folders] = [missing(PLACEHOLDERS), missing(['.claude/.cc-writes', '.claude'])];
+  const [files, folders] = [missing(CLAUDE_PLACEHOLDERS), missing(['.claude/.cc-writes', '.claude'])];
   const removeIfEmpty = async (path: string): Promise<void> => {
     const facts = await lstat(path);
     if (facts.isDirectory()) await rmdir(path);
@@ -77,7 +69,7 @@ async function ignorePlaceholders({ folder, confinement }: LaunchRequest): Promi
   const settings = await readOwnFile(confinement.env.GIT_CONFIG_GLOBAL ?? '');
   const usersFile = /^excludesfile = "(.*)"$/m.exec(settings)?.[1]?.replace(/\\(.)/g, '$1');
   const top = ancestry(folder).find((directory) => existsSync(join(directory, '.git'))) ?? folder;
-  const missing = PLACEHOLDERS.map((name) => join(folder, name))
+  const missing = CLAUDE_PLACEHOLDERS.map((name) => join(folder, name))
     .filter((path) => !existsSync(path))
     .map((path) => `/${relative(top, path).replace(/[\\[\]*?]/g, '\\$&')}`);
   const file = join(confinement.handedOver, '.gitignore');
