@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { type Edit, TEXT_FIELDS, type TextField } from '#shared/outbox/edit.ts';
-import { type ClashNote, writesOf } from '#shared/outbox/text-writes.ts';
+import { type Edit, TEXT_FIELDS, type TextField, type TextWrites } from '#shared/outbox/edit.ts';
+import { type ClashNote, writesPath } from '#shared/outbox/text-writes.ts';
 import type { Clash } from '#shared/text/merge.ts';
 import type { Atom } from '#shared/worklyn/atom.ts';
 import { newEditItem } from './enqueue.ts';
@@ -34,7 +34,9 @@ export function keepBoth(store: OutboxStore, writer: QueueWriter, item: EditItem
     if (rival) keep(field, rival.text);
     const merge = item.merges?.[field];
     if (!merge) continue;
-    const confirmed = { updated: Date.parse(atom.updated), writes: writesOf(atom, field) };
+    // The answer's atom may already hold a later write.
+    const writes = item.patch.set?.[writesPath(field)] as TextWrites;
+    const confirmed = { updated: Date.parse(atom.updated), writes };
     store.recentWrites.record(
       atom,
       field,

@@ -72,6 +72,8 @@ function mergeField(item: EditItem, field: TextField, found: HeldText, recent: R
   const lastHeld = held.writes[recent.writerId] ?? 0;
   const number = Math.max(lastHeld, log.writes[0]?.number ?? 0) + 1;
   const { earlier, later } = splitLog(log, lastHeld);
+  // Only another computer's new write can cross ours. Otherwise the record was lost, and says nothing of the text.
+  const isCrossed = Object.entries(held.writes).some(([id, last]) => last > (log.confirmed?.writes[id] ?? 0));
   const [typed, now] = [textOf(item.patch, field), Date.now()];
   const own: Write[] =
     base === undefined || typed === undefined ? [] : [{ number, at: now, before: base, after: typed }];
@@ -79,7 +81,7 @@ function mergeField(item: EditItem, field: TextField, found: HeldText, recent: R
   let next = { ...earlier, writes: earlier.writes.filter(({ at }) => now - at < CROSSING_WINDOW_MS) };
   let { text } = held;
   let clashes: Clash[] = [];
-  for (const write of [...later, ...own]) {
+  for (const write of [...(isCrossed ? later : []), ...own]) {
     const merged = mergeTexts(write.before, write.after, text, held.setAside);
     if (merged.text !== text)
       next = withWrite(next, { number: write.number, at: now, before: text, after: merged.text });

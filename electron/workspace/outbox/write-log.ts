@@ -19,7 +19,7 @@ interface PackedWrite extends Pick<Write, 'number' | 'at'> {
 export interface WriteLog {
   text: string;
   writes: PackedWrite[];
-  /** What the server said of `text` when it took the newest write. */
+  /** When the server took the newest write, and whose writes `text` holds. */
   confirmed?: { updated: number; writes: TextWrites };
 }
 

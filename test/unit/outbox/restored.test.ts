@@ -114,3 +114,31 @@ test('a later version than the one that was put back doubles no word, and keeps 
   await second.drain();
   expect(await texts()).toEqual(['one two three', 'Now one two']);
 });
+
+test('a lost write is not taken for a crossed one when the restored item has been changed since', async () => {
+  const { server, backup, transport, restore, open, lost, texts } = await setUpBackup('one');
+  await write(transport, change('a', { content: 'one two' }));
+  const computer = open();
+  computer.queue(typedOn(server.atom('a'), 'one two three'));
+  await computer.drain();
+  restore();
+  const putBack = editsToPutBack(lost());
+  await write(transport, change('a', { status: 'done' }));
+  computer.outbox.holdsOwnEdits('a', 'content', {});
+  await until(() => expect(backup.atom('a').metadata).toHaveProperty('textWrites1'));
+  computer.queue(...putBack);
+  await computer.drain();
+  expect(await texts()).toEqual(['one two three']);
+});
+
+test('a program that drops the record of writes has no word doubled for it', async () => {
+  const { server, transport, open, texts } = await setUpBackup('one');
+  const computer = open();
+  computer.queue(retype('one', 'one two'));
+  await computer.drain();
+  const set = { content: 'one two three' };
+  await write(transport, { patch: { id: 'a', type: 'task', set, unset: ['metadata.textWrites1'] } });
+  computer.queue(typedOn(server.atom('a'), 'Now one two three'));
+  await computer.drain();
+  expect(await texts()).toEqual(['Now one two three']);
+});
