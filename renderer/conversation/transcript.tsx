@@ -32,11 +32,14 @@ interface TranscriptProps {
   target?: number;
   /** The row that holds the latest answer, which a screen reader can then jump to. */
   answer?: number;
+  /** Given while `rows` lacks its beginning, and called as the reader nears that. All of it is then to be added at once. */
+  onEarlier?(): void;
   ref?: Ref<{ showLatest(): void }>;
 }
 
 /** Draws the rows around the end or the target, and more as the reader nears either edge. */
-export function Transcript({ rows, actions, isRunning, isWorking, target, answer, ref }: TranscriptProps): ReactNode {
+export function Transcript(props: TranscriptProps): ReactNode {
+  const { rows, actions, isRunning, isWorking, target, answer, onEarlier, ref } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const latest = { start: Math.max(0, rows.length - PAGE), end: Infinity };
   const [range, setRange] = useState(
@@ -47,7 +50,14 @@ export function Transcript({ rows, actions, isRunning, isWorking, target, answer
   const lastEnd = rows.findLastIndex(({ type }) => type === 'end');
   const lastMessage = rows.findLastIndex(({ type }) => type === 'user');
   const isPartial = end < rows.length;
-  if (start > latest.start || (isFollowing && rows.length - start > MOST_WHILE_FOLLOWING + PAGE)) setRange(latest);
+  // Rows that are added in front move the range with them, and leave the keys of the others alone.
+  const [front, setFront] = useState({ isCut: Boolean(onEarlier), length: rows.length, added: 0 });
+  if (front.isCut && !onEarlier) {
+    const added = rows.length - front.length;
+    setFront({ ...front, isCut: false, added });
+    setRange({ start: Math.max(0, start + added), end: end + added });
+  } else if (front.isCut && front.length !== rows.length) setFront({ ...front, length: rows.length });
+  else if (start > latest.start || (isFollowing && rows.length - start > MOST_WHILE_FOLLOWING + PAGE)) setRange(latest);
   else if (!isPartial && end !== Infinity) setRange({ start, end: Infinity });
 
   function showLatest(): void {
@@ -88,12 +98,13 @@ export function Transcript({ rows, actions, isRunning, isWorking, target, answer
       >
         <div className={styles.column}>
           {start > 0 && <Edge key={`before ${start}`} scroller={scroller} onNear={showEarlier} />}
+          {start === 0 && onEarlier && <Edge scroller={scroller} onNear={onEarlier} />}
           {rows.slice(start, end).map((row, offset) => {
             const index = start + offset;
             const isLast = index === rows.length - 1;
             return (
               <TranscriptRow
-                key={index}
+                key={index - front.added}
                 actions={actions}
                 row={row}
                 isTarget={index === target}

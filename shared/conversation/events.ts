@@ -66,6 +66,14 @@ export const noticeSchema = z.object({
   prompt: z.string().optional(),
 });
 
+/** Stands first in a reading that has only the last events. */
+export const EARLIER_EVENTS = {
+  type: 'notice',
+  level: 'info',
+  code: 'earlier',
+  text: 'Reading the earlier steps…',
+} as const;
+
 export const conversationEventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('user'),

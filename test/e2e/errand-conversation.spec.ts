@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { range } from 'es-toolkit';
 import { expect, expectAccessible } from '../support/app.ts';
 import { answer, button, status, test } from '../support/errand-app.ts';
 import { installFakeAcpAgent } from '../support/fake-acp-agent.ts';
@@ -275,4 +276,38 @@ test('an added agent runs only where it is allowed, and shows its reasoning, pla
   await expect(page.getByRole('list', { name: 'Plan' })).toHaveText('Mend it');
   await page.locator('[data-type=toolCall] summary').click();
   await expect(page.getByRole('log').locator('del, ins')).toHaveText(['- before', '+ after']);
+});
+
+test('a long conversation opens at its end, and keeps the place of a reader who scrolls back', async ({ account }) => {
+  const app = await account.openReady();
+  const { page } = app;
+  await start(app, account.folder, 'do:say The beginning');
+  await expect(status(page)).toHaveText('Done');
+  await say(
+    page,
+    range(150)
+      .map((step) => `do:write step-${step};`)
+      .join('\n'),
+  );
+  await expect(answer(page)).toHaveText('Done.');
+  await app.go('/errands');
+  await page.getByRole('link', { name: /The beginning/ }).click();
+  await expect(answer(page)).toHaveText('Done.');
+
+  const seen = new Set();
+  const scrollBack = async () => {
+    const calls = await page.getByRole('log').evaluate((log) => {
+      log.scrollTop -= 400;
+      return [...log.querySelectorAll('[data-type=toolCall]')].map(
+        ({ textContent }) => /step-\d+/.exec(textContent)?.[0],
+      );
+    });
+    for (const call of calls) if (call) seen.add(call);
+    return replies(page).first().textContent();
+  };
+  const unfolded = page.locator('[data-type=toolCall]', { hasText: 'step-149;' }).locator('details');
+  await unfolded.locator('summary').click();
+  await expect.poll(scrollBack, { intervals: [50], timeout: 60_000 }).toBe('The beginning');
+  expect(seen.size).toBe(150);
+  await expect(unfolded).toHaveAttribute('open');
 });

@@ -1,4 +1,4 @@
-import { type ConversationEvent, conversationEventSchema } from '#shared/conversation/events.ts';
+import { type ConversationEvent, conversationEventSchema, EARLIER_EVENTS } from '#shared/conversation/events.ts';
 import type { RunEvents } from '#shared/ipc/errands.ts';
 import type { Database } from '../../storage/database.ts';
 
@@ -6,6 +6,7 @@ import type { Database } from '../../storage/database.ts';
 export const EVENT_LIMITS = { run: 32 * 2 ** 20, all: 512 * 2 ** 20 };
 const GATHER_MS = 40;
 const EVENTS = { table: 'events', column: 'event', schema: conversationEventSchema };
+const POSITION_FROM_END = 'SELECT position FROM events WHERE run = ? ORDER BY position DESC LIMIT 1 OFFSET ?';
 const TOO_MUCH: ConversationEvent = {
   type: 'notice',
   level: 'warning',
@@ -20,6 +21,7 @@ export interface EventLog {
   append(run: string, event: ConversationEvent, line?: number): void;
   /** Writes what is waiting, now. */
   flush(): void;
+  /** A negative `after` asks for that many from the end. `EARLIER_EVENTS` then stands for any before them. */
   read(run: string, after: number): RunEvents;
   /** The line of output to follow a run from. */
   nextLineOf(run: string): number;
@@ -90,7 +92,9 @@ export function openEventLog({ database, write, onGrown }: EventLogOptions): Eve
     },
     read(run, after) {
       flush();
-      const events = database.json(EVENTS, 'WHERE run = ? AND position > ? ORDER BY position', run, after);
+      const cut = after < 0 && database.value<number>(POSITION_FROM_END, run, -after);
+      const events = database.json(EVENTS, 'WHERE run = ? AND position > ? ORDER BY position', run, cut || after);
+      if (cut) events.unshift(EARLIER_EVENTS);
       return { events, position: database.value<number>('SELECT max(position) FROM events WHERE run = ?', run) ?? 0 };
     },
     nextLineOf: (run) => database.value<number>('SELECT max(nextLine) FROM events WHERE run = ?', run) ?? 0,

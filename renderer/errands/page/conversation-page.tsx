@@ -22,7 +22,7 @@ import { DeliveryNotice, WaitNotice } from './run-notices.tsx';
 import { SentAttachment } from './sent-attachment.tsx';
 import { TurnEnding } from './turn-ending.tsx';
 import { rowsOf } from './turn-rows.ts';
-import type { Turn } from './turns.ts';
+import type { Turn, Turns } from './turns.ts';
 import { usePresence } from './use-presence.ts';
 
 function transcriptOf(
@@ -33,7 +33,9 @@ function transcriptOf(
   const byRun = new Map(turns.map((turn) => [turn.run, turn]));
   const rows: ShownRow[] = [];
   let answer: number | undefined;
-  for (const run of shown) {
+  // Nothing is shown from before a gap.
+  const lastCut = shown.findLastIndex((run) => byRun.get(run)?.isCut);
+  for (const run of shown.slice(Math.max(lastCut, 0))) {
     const own = rowsOf(byRun.get(run) as Turn);
     if (own.answer >= 0) answer = rows.length + own.answer;
     for (const row of own.rows) rows.push(row);
@@ -44,7 +46,7 @@ function transcriptOf(
 }
 
 /** `turns` is oldest first, and not empty. */
-export function ConversationPage({ turns }: { turns: Turn[] }): ReactNode {
+export function ConversationPage({ turns, readWhole }: Turns): ReactNode {
   const conversation = toConversation(turns.map(({ run }) => run));
   const { id, title, current, queued, runs } = conversation;
   const questions = useMain('errandQuestions').filter(({ runId }) => runs.some((run) => run.id === runId));
@@ -70,6 +72,7 @@ export function ConversationPage({ turns }: { turns: Turn[] }): ReactNode {
       <Transcript
         {...transcriptOf(conversation, turns, edit)}
         ref={transcript}
+        onEarlier={turns.some(({ isCut }) => isCut) ? readWhole : undefined}
         actions={actions}
         isRunning={isUnderWay}
         isWorking={current.status === 'running' && !current.isStopping && questions.length === 0}

@@ -8,11 +8,11 @@ import { ConversationPage } from './conversation-page.tsx';
 import { useTurns } from './turns.ts';
 
 function ConversationOf({ runId }: { runId: string }): ReactNode {
-  const turns = useTurns(runId);
-  if (turns?.length) return <ConversationPage turns={turns} />;
+  const read = useTurns(runId);
+  if (read?.turns.length) return <ConversationPage {...read} />;
   return (
     <Page title="Errand">
-      {turns ? (
+      {read ? (
         <EmptyState
           icon={SearchX}
           title="No such errand"

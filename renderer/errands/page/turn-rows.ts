@@ -38,7 +38,7 @@ export function rowsOf(turn: Turn): TurnRows {
   if (known) return known;
   const { prompt, attachments, startedAt, status, answer } = turn.run;
   const rows: Row[] = [
-    { type: 'user', text: prompt, attachments, at: Date.parse(startedAt) },
+    ...(turn.isCut ? [] : [{ type: 'user', text: prompt, attachments, at: Date.parse(startedAt) } as const]),
     ...withoutOpenQuestions(turn.steps, isOver(status)),
   ];
   if (answer && !endsWithAnswer(turn.steps, answer)) rows.push({ type: 'text', text: answer });
