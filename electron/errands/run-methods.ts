@@ -83,7 +83,8 @@ export function serveRunMethods(
     }
   });
   ipc.handle('errands.trustFolderOf', ({ id }) => {
-    const folder = findRun(byWorkspace, id)?.run.realFolder;
+    const run = findRun(byWorkspace, id)?.run;
+    const folder = run?.project ?? run?.realFolder;
     return folder ? changeSettings(computer, { trusted: union(computer.settings.getState().trusted, [folder]) }) : GONE;
   });
   ipc.handle('errands.showFolderOf', ({ id }) => {

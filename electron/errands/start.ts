@@ -7,6 +7,7 @@ import type { Agents } from '../agents/agents.ts';
 import type { Workspace, Workspaces } from '../connections/workspace.ts';
 import type { Platform, Unsubscribe } from '../services.ts';
 import { until } from '../waiting.ts';
+import { openWorktreeStore } from './changes/worktrees/store.ts';
 import { agentChecks, streamCheck } from './checks.ts';
 import { prepareSampleFolder, serveComputerMethods } from './computer-methods.ts';
 import { curlExample, type LocalAddress } from './curl-example.ts';
@@ -22,7 +23,9 @@ import type { Computer } from './runs/context.ts';
 import { failedWith } from './runs/phase.ts';
 import { openSettings, realHome } from './runs/settings.ts';
 import { describeRun, type StoredRun } from './runs/stored-run.ts';
+import { serveShipMethods } from './ship-methods.ts';
 import { openWorkspaceErrands, type WorkspaceErrands } from './workspace-errands.ts';
+import { serveWorktreeMethods } from './worktree-methods.ts';
 
 /** Discovery waits for the first heartbeat's answer, but no longer than this. */
 const DISCOVERY_DELAY_MS = 1000;
@@ -59,6 +62,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   const computer: Computer = {
     settings,
     agents,
+    worktrees: openWorktreeStore(platform.profile),
     log,
     home: realHome(places),
     timings,
@@ -112,6 +116,8 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   serveRunMethods(platform, computer, byWorkspace);
   serveComputerMethods(platform, computer);
   serveFolderMethods(platform, computer);
+  serveWorktreeMethods(platform, computer, byWorkspace);
+  serveShipMethods(platform, computer, byWorkspace);
   serveHistoryMethods(platform, byWorkspace);
   lifecycle.askBeforeQuit(() => {
     const running = runsHere(byWorkspace).filter(({ status }) => status === 'running').length;

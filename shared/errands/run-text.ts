@@ -1,7 +1,7 @@
 import type { Run } from '../ipc/errands.ts';
 import { MAX_REPLY_CHARACTERS } from '../worklyn/errand.ts';
 
-type Outcome = Pick<Run, 'answer' | 'denials' | 'problem'>;
+type Outcome = Pick<Run, 'answer' | 'denials' | 'problem' | 'branch'>;
 
 const MAX_LISTED_DENIALS = 10;
 const MAX_PROBLEM_CHARACTERS = 3000;
@@ -16,8 +16,9 @@ function denialNotice(denials: Outcome['denials'] = []): string {
 }
 
 /** The answer, then all that qualifies it: denied actions, and the cause of a failure. */
-export function wholeText({ answer, denials, problem }: Outcome): string {
-  const parts = [answer, denialNotice(denials), problem?.error.slice(0, MAX_PROBLEM_CHARACTERS)];
+export function wholeText({ answer, denials, problem, branch }: Outcome): string {
+  const place = branch && `This work is in a worktree, on the branch ${branch}, and not in the folder itself.`;
+  const parts = [answer, place, denialNotice(denials), problem?.error.slice(0, MAX_PROBLEM_CHARACTERS)];
   return parts.filter(Boolean).join('\n\n').toWellFormed();
 }
 

@@ -79,6 +79,8 @@ export const runSummarySchema = z.object({
   folder: z.string().optional(),
   /** What the agent was allowed. Only a run that got as far as its agent has it. */
   access: accessLevelSchema.optional(),
+  /** It works in a worktree of its folder. Until it is admitted, this is only what the asker chose. */
+  inWorktree: z.boolean().optional(),
   /** The conversation that it was asked in, or the id of the run that replies began with. */
   thread: z.string().optional(),
   origin: runOriginSchema.optional(),
@@ -107,6 +109,8 @@ export const runSchema = runSummarySchema.extend({
   attachments: z.array(attachmentSchema).optional(),
   /** It was asked to plan only, whatever its folder's level. */
   isReadOnly: z.boolean().optional(),
+  /** Its worktree's. */
+  branch: z.string().optional(),
   /** Whole for a run here; from elsewhere, the end that the server kept. */
   answer: z.string().optional(),
   /** The agent is stuck, and its answer asks something. */
@@ -173,7 +177,8 @@ const startSchema = z.object({
   replyTo: z.string().optional(),
   /** In place of the start of the prompt. */
   title: z.string().optional(),
-  /** These two are for this computer only: a server cannot carry them. */
+  /** These three are for this computer only: a server cannot carry them. */
+  inWorktree: z.boolean().optional(),
   isReadOnly: z.boolean().optional(),
   files: attachedFilesSchema,
 });

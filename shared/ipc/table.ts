@@ -7,14 +7,18 @@ import { type IreneEvents, type IreneStates, ireneMethods } from './irene.ts';
 import { type LostStates, lostMethods } from './lost.ts';
 import { type OutboxEvents, type OutboxStates, outboxMethods } from './outbox.ts';
 import { replicaMethods } from './replica.ts';
+import { shipMethods } from './ship.ts';
 import { type StorageStates, storageMethods } from './storage.ts';
 import { type WorkspacesStates, workspacesMethods } from './workspaces.ts';
+import { type WorktreesStates, worktreesMethods } from './worktrees.ts';
 
 /** All that the renderer can ask of the main process. Each input is checked against its schema. */
 export const methods = {
   ...appMethods,
   ...workspacesMethods,
   ...errandsMethods,
+  ...worktreesMethods,
+  ...shipMethods,
   ...replicaMethods,
   ...lostMethods,
   ...ireneMethods,
@@ -31,6 +35,7 @@ export type Events = AppEvents & ErrandsEvents & IreneEvents & OutboxEvents & Dr
 export type States = AppStates &
   WorkspacesStates &
   ErrandsStates &
+  WorktreesStates &
   LostStates &
   StorageStates &
   IreneStates &

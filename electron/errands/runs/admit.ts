@@ -2,10 +2,19 @@ import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { failure, type Result, success } from '#shared/result.ts';
 import type { Release } from '../../agents/queue.ts';
 import { until, within } from '../../waiting.ts';
+import type { StoredWorktree } from '../changes/worktrees/store.ts';
 import { folderForRun } from '../folders/policy.ts';
 import type { RunContext } from './context.ts';
 import { isBeforeStart } from './phase.ts';
 import type { StoredRun } from './stored-run.ts';
+import { chooseWorktree } from './working-folder.ts';
+
+export interface Admission {
+  /** The real path of the folder that the run was sent to. */
+  project: string;
+  worktree?: StoredWorktree;
+  release: Release;
+}
 
 type Hold = 'resume' | 'approval';
 
@@ -46,20 +55,30 @@ async function waitOutHolds(context: RunContext, id: string, signal: AbortSignal
   return WITHDRAWN;
 }
 
-/** Waits until the run may start and has its turn, or says why it may not. */
-export async function admit(
-  context: RunContext,
-  run: StoredRun,
+/** Gives nothing if the run is withdrawn meanwhile, or moved into a worktree. */
+async function waitForTurn(
+  { agents, journal }: RunContext,
+  id: string,
+  folder: string,
   signal: AbortSignal,
-): Promise<Result<{ path: string; release: Release }>> {
+): Promise<Release | undefined> {
+  const before = journal.get(id)?.inWorktree;
+  const moved = new AbortController();
+  const unsubscribe = journal.subscribe((run) => run.id === id && run.inWorktree !== before && moved.abort());
+  const onWait = (): void => void journal.advance(id, { type: 'wait', reason: 'turn' }, 'light');
+  return agents.queue.enter(folder, AbortSignal.any([signal, moved.signal]), onWait).finally(unsubscribe);
+}
+
+/** Waits until the run may start and has its turn, or says why it may not. */
+export async function admit(context: RunContext, run: StoredRun, signal: AbortSignal): Promise<Result<Admission>> {
   const { agents, journal, arrivalOrder } = context;
   const isBuiltIn = run.agent === BUILT_IN_AGENT.id;
   if (isBuiltIn && !context.offersBuiltIn)
     return failure('missing', 'The built-in agent serves the local workspace only.');
   await arrivalOrder.acquire();
-  const folder = await context
+  const [policy, folder] = await context
     .policy()
-    .then((policy) => folderForRun(policy, run.folder ?? ''))
+    .then(async (rules) => [rules, await folderForRun(rules, run.folder ?? '')] as const)
     .finally(() => arrivalOrder.release());
   if (!folder.ok) return folder;
 
@@ -70,13 +89,14 @@ export async function admit(
       journal.advance(run.id, { type: 'wait', reason: 'agents' }, 'light');
       await until(() => agents.getState().settled, [agents], signal);
     }
-    const { path } = folder.value;
-    const release = await agents.queue.enter(path, signal, () =>
-      journal.advance(run.id, { type: 'wait', reason: 'turn' }, 'light'),
-    );
-    if (!release) return WITHDRAWN;
+    const chosen = chooseWorktree(context, run.id, policy, folder.value);
+    if (!chosen.ok) return chosen;
+    const [project, worktree] = [folder.value.path, chosen.value];
+    if (worktree) journal.update(run.id, { inWorktree: true }, 'light');
+    const release = await waitForTurn(context, run.id, worktree?.folder ?? project, signal);
+    if (!release) continue;
     // The computer may have been paused while this run waited.
-    if (!holdOf(context, run.id)) return success({ path, release });
+    if (!holdOf(context, run.id)) return success({ project, worktree, release });
     release();
   }
 }

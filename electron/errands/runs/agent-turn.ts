@@ -1,7 +1,7 @@
 import { once } from 'es-toolkit';
-import { type AllowedFolder, conversationOf } from '#shared/ipc/errands.ts';
-import type { TurnOutcome } from '../../agents/turn.ts';
-import { setupFor } from './agent-setup.ts';
+import { conversationOf } from '#shared/ipc/errands.ts';
+import type { AgentSetup, TurnOutcome } from '../../agents/turn.ts';
+import { askingFor } from './agent-setup.ts';
 import type { RunContext } from './context.ts';
 import { failedWith, type RunOutcome } from './phase.ts';
 import type { StoredRun } from './stored-run.ts';
@@ -17,14 +17,15 @@ function outcomeOf(turn: TurnOutcome, durationMs: number): RunOutcome {
 
 /** Has the agent host run the agent once, and journals all that it does. */
 export async function runAgentTurn(
-  { journal, agents, settings, questions, steering, workspaceId }: RunContext,
+  context: RunContext,
   run: StoredRun,
-  folder: AllowedFolder,
+  setup: AgentSetup,
   signal: AbortSignal,
 ): Promise<void> {
   const { id, agent, model, prompt } = run;
-  const { path } = folder;
-  const access = run.isReadOnly ? 'readOnly' : folder.access;
+  const { journal, agents, steering, workspaceId } = context;
+  const path = setup.folder;
+  const access = run.isReadOnly ? 'readOnly' : setup.access;
   const session = JSON.stringify([conversationOf(run), path, agent]);
   const begun = performance.now();
   journal.update(id, { realFolder: path, access }, 'light');
@@ -35,21 +36,18 @@ export async function runAgentTurn(
     journal.advance(id, { type: 'outcome', outcome: outcomeOf(outcome, Math.round(performance.now() - begun)) });
   });
   const outcome = await agents.runTurn({
-    ...setupFor(settings.getState(), agent, { path, access }),
-    ...{ model, prompt, signal },
+    ...setup,
+    ...askingFor(context, run),
+    ...{ access, model, prompt, signal },
     files: run.attachments?.flatMap((attachment) => journal.attachments.read(attachment) ?? []),
     resume: journal.sessions.get(session) || undefined,
     conversation: `${workspaceId} ${session}`,
-    // A server does not say who sent an errand, so each that comes from afar counts as another asker's.
-    asker: run.isAskedHere ? 'this computer' : id,
-    ask: (request, withdrawn) => questions.ask(run, journal, request, withdrawn),
     onSteerable: (steer) => steering.set(id, steer),
     onSpawn() {
       const saved = journal.update(id, {});
       if (!saved.ok) throw new Error(saved.error);
     },
     onSession: (sessionId) => journal.sessions.set(session, sessionId),
-    onEvent: (event) => journal.events.append(id, event),
     onOutcome: keepOutcome,
   });
   steering.delete(id);

@@ -5,11 +5,12 @@ import { isOver, type RunEnd } from '#shared/worklyn/errand.ts';
 import { keepTrying, within } from '../../waiting.ts';
 import type { Device } from '../device/device.ts';
 import { folderForRun } from '../folders/policy.ts';
-import { admit } from './admit.ts';
+import { type Admission, admit } from './admit.ts';
 import { runAgentTurn } from './agent-turn.ts';
 import type { RunContext } from './context.ts';
 import { failedWith, type RunChange } from './phase.ts';
 import type { StoredRun } from './stored-run.ts';
+import { prepareFolder } from './working-folder.ts';
 
 // Leads a run through the phases in phase.ts: admit it, take it from the server, run its agent, report.
 
@@ -42,7 +43,7 @@ function take(device: Device, run: StoredRun, signal: AbortSignal): Promise<Call
 async function takeAndRun(
   context: RunContext,
   run: StoredRun,
-  path: string,
+  { project, worktree }: Admission,
   signal: AbortSignal,
 ): Promise<{ code: string; error: string } | undefined> {
   const { journal, device, settings } = context;
@@ -58,13 +59,15 @@ async function takeAndRun(
   // The wait may have been long enough for the allowed folders, or the folder itself, to change.
   const folder = await folderForRun({ ...policy, allowed: settings.getState().folders }, run.folder ?? '');
   if (!folder.ok) return folder;
-  if (folder.value.path !== path) return FOLDER_MOVED;
+  if (folder.value.path !== project) return FOLDER_MOVED;
   // The server confirms a take once, so a run that has been taken cannot wait for the next launch.
   if (signal.aborted) return QUIT;
 
   const started = journal.advance(run.id, { type: 'start' }, 'light');
   if (!started.ok && started.code === 'notNow') return undefined;
-  await runAgentTurn(context, run, folder.value, signal);
+  const setup = await prepareFolder(context, run, { project: folder.value, worktree }, signal);
+  if (setup.ok) await runAgentTurn(context, run, setup.value, signal);
+  else journal.advance(run.id, { type: 'end', ending: failedWith(setup) });
   journal.advance(run.id, { type: 'agentGone' });
   return undefined;
 }
@@ -75,7 +78,7 @@ export async function runWhenAdmitted(context: RunContext, run: StoredRun, signa
     const admitted = await admit(context, run, signal);
     if (!admitted.ok && signal.aborted) return;
     const problem = admitted.ok
-      ? await takeAndRun(context, run, admitted.value.path, signal).finally(admitted.value.release)
+      ? await takeAndRun(context, run, admitted.value, signal).finally(admitted.value.release)
       : admitted;
     if (problem) context.journal.advance(run.id, { type: 'end', ending: failedWith(problem) });
     // Its place goes to other workspaces until this one's server answers again.

@@ -54,7 +54,7 @@ const STEPS_TO_EVENTS = `
 `;
 
 const NEW_TABLES = `
-  CREATE TABLE readOnlyStarts (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+  CREATE TABLE startChoices (key TEXT PRIMARY KEY, value TEXT NOT NULL);
   CREATE TABLE attachments (id TEXT PRIMARY KEY, run TEXT NOT NULL, bytes BLOB NOT NULL);
   CREATE INDEX attachments_of_run ON attachments (run);
   CREATE TRIGGER forget_with_run AFTER DELETE ON runs BEGIN

@@ -51,8 +51,8 @@ export interface Journal {
   attachments: Attachments;
   sessions: Memos;
   makes: Memos;
-  /** The prompts, as digests, of read-only errands that were sent from here and have not come back yet. */
-  readOnlyStarts: Memos;
+  /** By the digest of its prompt, what was chosen for an errand that was sent from here and has not come back yet. */
+  startChoices: Memos;
   /** Leaves nothing of a conversation on disk but the ids of its runs. It is refused while one of them is open. */
   erase(conversation: string): Result;
   /** A server may hand such a run over again, and it must not run a second time. */
@@ -188,7 +188,7 @@ export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: st
     attachments: openAttachments(database),
     sessions: memos('sessions', KEPT.memos, 'light'),
     makes: memos('makes', KEPT.memos, 'durable'),
-    readOnlyStarts: memos('readOnlyStarts', KEPT.memos, 'durable'),
+    startChoices: memos('startChoices', KEPT.memos, 'durable'),
     forgetEnded() {
       database.exec(FORGET_ENDED);
       database.eraseDeleted();

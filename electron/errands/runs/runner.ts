@@ -81,7 +81,7 @@ export function startRunner(context: RunContext): Runner {
     add(run) {
       if (isClosing || journal.get(run.id)) return;
       // The server hands a waiting run for this computer over again.
-      journal.add(run, run.place === 'here' && !run.isReadOnly ? 'light' : 'durable');
+      journal.add(run, run.place === 'here' && !run.isReadOnly && run.inWorktree === undefined ? 'light' : 'durable');
       begin(run);
     },
     stop(id) {

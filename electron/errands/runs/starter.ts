@@ -40,6 +40,13 @@ interface StarterOptions {
 
 const keyOf = (prompt: string): string => hash('sha256', prompt.trim());
 
+type Choices = Pick<ErrandStart, 'isReadOnly' | 'inWorktree'>;
+
+/** What limits where an errand may write, if anything was chosen. */
+function choicesOf({ isReadOnly, inWorktree }: Choices): Choices | undefined {
+  return isReadOnly || inWorktree !== undefined ? { isReadOnly, inWorktree } : undefined;
+}
+
 /** A fault with no code of its own may have come after the server recorded the run. */
 function leavesDoubt({ code, status = 0 }: CallFailure): boolean {
   return code === 'offline' || code === 'malformed' || (code === 'refused' && status >= 500);
@@ -55,21 +62,21 @@ export function createStarter({ workspaceId, transport, device, journal, runner 
   function add(run: ErrandRun, place: StoredRun['place'], start?: ErrandStart): void {
     const earlier = start?.replyTo === undefined ? undefined : journal.get(start.replyTo);
     if (journal.get(run.id)) return;
-    const isReadOnly = start ? start.isReadOnly : Boolean(journal.readOnlyStarts.get(keyOf(run.prompt))) || undefined;
+    const choices = choicesOf(start ?? JSON.parse(journal.startChoices.get(keyOf(run.prompt)) || '{}'));
     const record = firstRecord(run, workspaceId, place);
     const [unsaved, attachments] = attempt(() => start?.files && journal.attachments.add(run.id, start.files));
     runner.add({
       ...record,
       attachments: attachments ?? undefined,
       title: titleOf(start?.title ?? '') || record.title,
-      isReadOnly,
+      ...choices,
       thread: earlier ? conversationOf(earlier) : run.thread,
       origin: start?.origin ?? earlier?.origin,
       isAskedHere: start !== undefined,
       thinking: start?.request.thinking,
     });
     if (unsaved) journal.advance(run.id, { type: 'end', ending: FILES_LOST });
-    if (isReadOnly) journal.readOnlyStarts.set(keyOf(run.prompt), '');
+    if (choices) journal.startChoices.set(keyOf(run.prompt), '');
   }
 
   function recorded(id: string): Result<StoredRun> {
@@ -92,18 +99,19 @@ export function createStarter({ workspaceId, transport, device, journal, runner 
       const { where, device: target } = start.request;
       const elsewhere = where === 'cloud' ? 'cloud' : 'computer';
       const place = where === 'local' && target === device.getState().id ? 'here' : elsewhere;
-      if (place !== 'here' && (start.files?.length || start.isReadOnly)) {
-        return failure('invalid', 'Only an errand on this computer can take files, or be read only.');
+      if (place !== 'here' && (start.files?.length || start.isReadOnly || start.inWorktree)) {
+        return failure('invalid', 'Only an errand on this computer can take files, be read only, or have a worktree.');
       }
-      // On disk, since a plan must not run with leave to write when it arrives late, or after a restart.
-      const saved = start.isReadOnly && journal.readOnlyStarts.set(keyOf(start.request.prompt), 'expected');
+      // On disk, since an errand that arrives late, or after a restart, must not write where it was told not to.
+      const choices = choicesOf(start);
+      const saved = choices && journal.startChoices.set(keyOf(start.request.prompt), JSON.stringify(choices));
       if (saved && !saved.ok) return saved;
       if (place === 'here') expected.add(start);
       const answer = await startErrand(transport, start.request);
       const isLost = !answer.ok && leavesDoubt(answer);
       if (isLost) setTimeout(() => expected.delete(start), EXPECTED_MS).unref();
       else expected.delete(start);
-      if (!answer.ok && !isLost && saved) journal.readOnlyStarts.set(keyOf(start.request.prompt), '');
+      if (!answer.ok && !isLost && saved) journal.startChoices.set(keyOf(start.request.prompt), '');
 
       if (answer.ok) {
         add(answer.value, place, start);

@@ -20,7 +20,9 @@ export const storedRunSchema = runSchema.omit(FROM_PHASE).extend({
   phase: phaseSchema,
   /** It was started in this computer's window. */
   isAskedHere: z.boolean().optional(),
+  /** Where its agent worked. If that is in a worktree, `project` is the real path of the folder that it was sent to. */
   realFolder: z.string().optional(),
+  project: z.string().optional(),
 });
 export type StoredRun = z.infer<typeof storedRunSchema>;
 
