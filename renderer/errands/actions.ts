@@ -25,9 +25,15 @@ export async function startAndShow(start: ErrandStart): Promise<Result<Run>> {
 
 /** Another errand where `run` ran, with its agent, model and access. */
 export function errandLike(run: Run, prompt: string): ErrandStart {
-  const { workspaceId, origin, isReadOnly, place, agent, model, thinking, device, folder } = run;
+  const { workspaceId, origin, isReadOnly, inWorktree, place, agent, model, thinking, device, folder } = run;
   const where = place === 'cloud' ? 'cloud' : 'local';
-  return { workspaceId, origin, isReadOnly, request: { prompt, where, agent, model, thinking, device, folder } };
+  return {
+    workspaceId,
+    origin,
+    isReadOnly,
+    inWorktree,
+    request: { prompt, where, agent, model, thinking, device, folder },
+  };
 }
 
 export async function readAttachment(id: string, attachment: Attachment): Promise<AttachedFile | undefined> {

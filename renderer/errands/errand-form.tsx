@@ -23,6 +23,7 @@ import { ComputerNotice } from './computer-notice.tsx';
 import styles from './errands.module.css';
 import { FolderPicker } from './folder-picker.tsx';
 import { checkPrompt } from './prompt.ts';
+import { formChoices } from './run-actions.ts';
 import { type ErrandChoices, keyOf, useErrandChoices } from './use-errand-choices.ts';
 import type { TargetAgent } from './use-targets.ts';
 import { READ_ONLY_HINT } from './wording.ts';
@@ -105,7 +106,7 @@ export function ErrandForm(props: ErrandFormProps): ReactNode {
   const shown = useWorkspace();
   const workspace = useMain('workspaces').all.find(({ id }) => id === like?.workspaceId) ?? shown;
   const choices = useErrandChoices(workspace, like);
-  const { target, agent, folder, isReadOnly, choose } = choices;
+  const { target, agent, folder, isReadOnly, inWorktree, choose } = choices;
   const isHere = target.place === 'here';
   const attachments = useAttachments(like?.id ?? JSON.stringify([workspace.id, origin]));
   const [isPicking, setPicking] = useState(false);
@@ -121,6 +122,7 @@ export function ErrandForm(props: ErrandFormProps): ReactNode {
       origin,
       replyTo: like?.id,
       isReadOnly: isReadOnly || undefined,
+      inWorktree,
       files: files.length > 0 ? files : undefined,
     };
     const started = await call('errands.start', { workspaceId: workspace.id, request, ...extras });
@@ -165,6 +167,7 @@ export function ErrandForm(props: ErrandFormProps): ReactNode {
             </Row>
           </Field>
         )}
+        {isHere && !like?.access && [...formChoices].map(([name, Choice]) => <Choice key={name} {...choices} />)}
         {(isHere || isReadOnly) && (
           <Checkbox
             label="Read only"

@@ -16,9 +16,11 @@ interface Choices {
   thinking: NonNullable<ErrandRequest['thinking']> | '';
   folder: string;
   isReadOnly: boolean;
+  /** Left out, the folder's own setting decides. */
+  inWorktree: boolean | undefined;
 }
 
-export interface ErrandChoices extends Pick<Choices, 'model' | 'thinking' | 'folder' | 'isReadOnly'> {
+export interface ErrandChoices extends Pick<Choices, 'model' | 'thinking' | 'folder' | 'isReadOnly' | 'inWorktree'> {
   targets: Target[];
   target: Target;
   agent: TargetAgent | undefined;
@@ -39,7 +41,9 @@ function unlisted(device: string | undefined): Target | undefined {
 /** What the user has chosen in the form. Anything not chosen is as in `like`, or the last errand for the same place. */
 export function useErrandChoices(workspace: WorkspaceSummary, like?: Run): ErrandChoices {
   const [chosen, setChosen] = useState<Partial<Choices>>(
-    like ? { ...pick(like, ['agent', 'model', 'thinking', 'folder', 'isReadOnly']), target: keyOf(like) } : {},
+    like
+      ? { ...pick(like, ['agent', 'model', 'thinking', 'folder', 'isReadOnly', 'inWorktree']), target: keyOf(like) }
+      : {},
   );
   const [sample, setSample] = useState<string>();
   const targets = useTargets(workspace);
@@ -65,6 +69,7 @@ export function useErrandChoices(workspace: WorkspaceSummary, like?: Run): Erran
     agent,
     model: chosen.model ?? '',
     isReadOnly: chosen.isReadOnly ?? false,
+    inWorktree: chosen.inWorktree,
     thinking: chosen.thinking ?? '',
     folder: chosen.folder ?? (wantsSample ? sample : earlier?.[0]?.folder) ?? '',
     // Nothing chosen for one place holds for another, nor one agent's model for the next.

@@ -7,6 +7,7 @@ import { Badge } from '#renderer/ui/states.tsx';
 import { MAX_CONCURRENCY, MAX_NAME_CHARACTERS } from '#shared/ipc/errands.ts';
 import { changeComputer } from '../actions.ts';
 import styles from '../errands.module.css';
+import { computerSections } from '../run-actions.ts';
 import { AgentsSection } from './agents-section.tsx';
 import { FoldersSection, TrustedSection } from './folders-section.tsx';
 import { OptionsDialog } from './options-dialog.tsx';
@@ -90,6 +91,9 @@ export default function ComputerScreen(): ReactNode {
       <AgentsSection />
       <FoldersSection onOptions={setOpened} />
       <OptionsSection onOpen={setOpened} />
+      {[...computerSections].map(([name, Added]) => (
+        <Added key={name} />
+      ))}
       <TrustedSection />
       <ReachSection />
       {opened && <OptionsDialog path={opened} onClose={() => setOpened(undefined)} />}

@@ -8,6 +8,7 @@ import { Switch } from '#renderer/ui/fields.tsx';
 import { Card, Grow, Row, Section } from '#renderer/ui/layout.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { toastFailure } from '../actions.ts';
+import { folderSections } from '../run-actions.ts';
 import { AddField } from './add-field.tsx';
 import { ExtensionsSection } from './extensions-section.tsx';
 import { changeList, useFolderOptions } from './folder-options.ts';
@@ -78,6 +79,9 @@ export function OptionsDialog({ path, onClose }: { path: string; onClose(): void
     <Dialog wide title={`Options for ${path}`} onClose={onClose}>
       <ListSection path={path} list="paths" />
       <ListSection path={path} list="variables" />
+      {[...folderSections].map(([name, Added]) => (
+        <Added key={name} path={path} />
+      ))}
       <ExtensionsSection path={path} />
       <AddedAgentsSection path={path} />
     </Dialog>

@@ -12,6 +12,7 @@ import { readAttachments } from '../actions.ts';
 import { setAttachments, useAttachments } from '../compose/attachments.tsx';
 import { type Conversation, toConversation } from '../conversations.ts';
 import { QuestionCards } from '../question-cards.tsx';
+import { conversationNotices } from '../run-actions.ts';
 import { ConversationFacts } from './conversation-facts.tsx';
 import { EditDialog } from './edit-dialog.tsx';
 import { HeaderActions } from './header-actions.tsx';
@@ -80,6 +81,8 @@ export function ConversationPage({ turns, readWhole }: Turns): ReactNode {
       <ComposerNotices>
         {isUnderWay && <WaitNotice run={current} />}
         {isUnderWay && <DeliveryNotice run={current} />}
+        {current.place === 'here' &&
+          [...conversationNotices].map(([name, Added]) => <Added key={name} run={current} />)}
         {questions.length + queued.length > 0 && (
           <div className={styles.pinned}>
             <QuestionCards questions={questions} />

@@ -224,7 +224,7 @@ test('clashes are shown before anything is written, and neither side is lost', a
   expect(await apply()).toEqual({ isApplied: false, fileCount: 1, clashes });
   expect(existsSync(join(project, 'new.txt'))).toBe(false);
   expect(await apply(true)).toEqual({ isApplied: true, fileCount: 1, clashes });
-  expect(read(project, 'a.txt')).toContain(`<<<<<<< my folder\nmine\n=======\ntheirs\n>>>>>>> ${branch}\n`);
+  expect(read(project, 'a.txt')).toContain('<<<<<<< ours\nmine\n=======\ntheirs\n>>>>>>> theirs\n');
   expect(['b.bin', 'c.txt', 'new.txt'].map((name) => read(project, name))).toEqual(['\0mine', 'mine', 'new']);
   expect(readdirSync(rig.folder('outside'))).toEqual([]);
   expect(unwrap(await discard())).toBe(branch);

@@ -1,20 +1,22 @@
-import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { chmod, cp, lstat, mkdir, mkdtemp, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { lstat, readdir, readFile, readlink, rm, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join, posix, relative, sep } from 'node:path';
-import { chunk, noop, partition, range } from 'es-toolkit';
+import { join, posix, relative, sep } from 'node:path';
+import { chunk, noop, partition } from 'es-toolkit';
+import { MAX_FILE_BYTES } from '#shared/ipc/changes.ts';
 import type { ApplyOutcome } from '#shared/ipc/worktrees.ts';
 import type { User } from '../../../agents/environment.ts';
 import { asInput, type Checkout, openCheckout, withOwnIndex } from '../checkout.ts';
+import { parentsOf } from '../entries.ts';
 import { fieldsOf } from '../git.ts';
+import { mergeText } from '../merge-text.ts';
+import { putFile, refuseLinksTo } from '../undo/disk.ts';
 import { readResult } from './result.ts';
 import type { StoredWorktree } from './store.ts';
 
 // A three-way merge of files: where the worktree began, what it holds now, and what the project holds now.
 // Only files are written, each in one step, and never the project's index or branch. After a kill, apply again.
 
-const MAX_MERGED_BYTES = 20 * 2 ** 20;
 const SUBMODULE = '160000';
 
 interface Version {
@@ -34,7 +36,6 @@ type Step = FileChange & { action: 'none' | 'take' | 'clash' | 'merge' | 'mark';
 const isFile = (version?: Version): boolean => version?.mode.startsWith('100') ?? false;
 const isSame = (one?: Version, other?: Version): boolean => one?.oid === other?.oid && one?.mode === other?.mode;
 const factsOf = (path: string): Promise<Stats | undefined> => lstat(path).catch(() => undefined);
-const parentsOf = (path: string): string[] => Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
 
 async function listChanges({ git, scope }: Checkout, from: string, to: string): Promise<FileChange[]> {
   const versionOf = (mode = '', oid = ''): Version | undefined => (Number(mode) ? { mode, oid } : undefined);
@@ -93,41 +94,20 @@ async function merge(project: Checkout, worktree: StoredWorktree, change: FileCh
   const { path, base } = change;
   const files = [join(project.repository.top, path), join(worktree.top, path)];
   const sizes = await Promise.all(files.map(async (file) => (await lstat(file)).size));
-  if (sizes.some((size) => size > MAX_MERGED_BYTES)) return { ...change, action: 'clash' };
+  if (sizes.some((size) => size > MAX_FILE_BYTES)) return { ...change, action: 'clash' };
   const [ours = '', theirs = ''] = await Promise.all(files.map((file) => readFile(file, 'latin1')));
   const original = base
     ? (await project.git(['cat-file', '--filters', `--path=${path}`, base.oid])).toString('latin1')
     : '';
-  if ([ours, original, theirs].some((text) => text.includes('\0'))) return { ...change, action: 'clash' };
   // Git may have given the worktree other line endings than the user's copy has.
   const hasOwnEndings = ours.includes('\r\n') && !original.includes('\r\n');
-  const sides = [ours, ...[original, theirs].map((text) => (hasOwnEndings ? text.replace(/\r?\n/g, '\r\n') : text))];
-  const { bytes, isClean } = await mergeBytes(
-    project,
-    sides.map((text) => Buffer.from(text, 'latin1')),
-    worktree.branch,
-  );
-  return { ...change, action: isClean ? 'merge' : 'mark', merged: bytes };
-}
-
-async function mergeBytes(
-  { git }: Checkout,
-  sides: Buffer[],
-  label: string,
-): Promise<{ bytes: Buffer; isClean: boolean }> {
-  const folder = await mkdtemp(join(tmpdir(), 'companion-merge-'));
-  try {
-    const files = sides.map((_, index) => join(folder, String(index)));
-    await Promise.all(files.map((file, index) => writeFile(file, sides[index] as Buffer)));
-    const run = (...more: string[]): Promise<Buffer> =>
-      git(['merge-file', '-p', ...more, '-L', 'my folder', '-L', 'before', '-L', label, ...files], {
-        answers: range(1, 128),
-      });
-    const [bytes, oneSided] = await Promise.all([run(), run('--ours')]);
-    return { bytes, isClean: bytes.equals(oneSided) };
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  const bytesOf = (text: string): Buffer =>
+    Buffer.from(hasOwnEndings ? text.replace(/\r?\n/g, '\r\n') : text, 'latin1');
+  const sides = { ours: Buffer.from(ours, 'latin1'), base: bytesOf(original), theirs: bytesOf(theirs) };
+  const workplace = { git: project.git, temporary: tmpdir() };
+  const clean = await mergeText(workplace, sides);
+  const merged = clean ?? (await mergeText(workplace, sides, { marksClashes: true }));
+  return { ...change, action: clean ? 'merge' : merged ? 'mark' : 'clash', merged };
 }
 
 async function plan(
@@ -165,22 +145,14 @@ async function remove({ repository: { top }, scope }: Checkout, { path }: Step):
 }
 
 async function write(top: string, worktree: StoredWorktree, { path, base, theirs, merged }: Step): Promise<void> {
-  const target = join(top, path);
-  const temporary = join(dirname(target), `.worklyn-${randomUUID()}`);
-  const present = await factsOf(target);
-  await mkdir(dirname(target), { recursive: true });
-  try {
-    if (merged) await writeFile(temporary, merged, { flag: 'wx', mode: 0o600 });
-    else await cp(join(worktree.top, path), temporary, { verbatimSymlinks: true });
-    // The user's permissions stay, unless the errand changed whether the file is executable.
-    if (present?.isFile() && isFile(theirs)) {
-      const switched = theirs?.mode === '100755' ? present.mode | ((present.mode & 0o444) >> 2) : present.mode & ~0o111;
-      await chmod(temporary, base?.mode === theirs?.mode ? present.mode : switched);
-    }
-    await rename(temporary, target);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  const [source, target] = [join(worktree.top, path), join(top, path)];
+  await refuseLinksTo(source);
+  const [facts, present] = await Promise.all([lstat(source), factsOf(target)]);
+  const bytes = merged ?? (await (facts.isSymbolicLink() ? readlink(source, 'buffer') : readFile(source)));
+  if (!present?.isFile() || !facts.isFile()) return putFile(target, facts, bytes);
+  // The user's permissions stay, unless the errand changed whether the file is executable.
+  const switched = theirs?.mode === '100755' ? present.mode | ((present.mode & 0o444) >> 2) : present.mode & ~0o111;
+  return putFile(target, { mode: base?.mode === theirs?.mode ? present.mode : switched }, bytes);
 }
 
 /** `tree` says what the project has now taken, and is where the next merge begins. */
