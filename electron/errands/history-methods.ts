@@ -23,6 +23,6 @@ export function serveHistoryMethods({ ipc }: Pick<Platform, 'ipc'>, byWorkspace:
   });
   ipc.handle('errands.delete', ({ id }) => {
     const found = findRun(byWorkspace, id);
-    return found ? found.errands.journal.erase(conversationOf(found.run)) : GONE;
+    return found ? found.errands.erase(conversationOf(found.run)) : GONE;
   });
 }

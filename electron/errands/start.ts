@@ -7,6 +7,8 @@ import type { Agents } from '../agents/agents.ts';
 import type { Workspace, Workspaces } from '../connections/workspace.ts';
 import type { Platform, Unsubscribe } from '../services.ts';
 import { until } from '../waiting.ts';
+import { openChanges } from './changes/changes.ts';
+import { serveChanges } from './changes/methods.ts';
 import { openWorktreeStore } from './changes/worktrees/store.ts';
 import { agentChecks, streamCheck } from './checks.ts';
 import { prepareSampleFolder, serveComputerMethods } from './computer-methods.ts';
@@ -62,6 +64,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   const computer: Computer = {
     settings,
     agents,
+    changes: openChanges({ ...places, home: realHome(places), queue: agents.queue, log }),
     worktrees: openWorktreeStore(platform.profile),
     log,
     home: realHome(places),
@@ -119,6 +122,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
   serveWorktreeMethods(platform, computer, byWorkspace);
   serveShipMethods(platform, computer, byWorkspace);
   serveHistoryMethods(platform, byWorkspace);
+  serveChanges(platform, computer.changes);
   lifecycle.askBeforeQuit(() => {
     const running = runsHere(byWorkspace).filter(({ status }) => status === 'running').length;
     if (running === 0) return undefined;
@@ -128,7 +132,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
     await Promise.all(
       [...byWorkspace.values()].map(({ runner }) => runner.close(failedWith(QUIT), { keepWaitingRuns: true })),
     );
-    await agents.endIdle();
+    await Promise.all([agents.endIdle(), computer.changes.settled()]);
   });
   control.addStatus(() => {
     const device = overview.getState().devices[workspaces.store.getState().shownId ?? ''];

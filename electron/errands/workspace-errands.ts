@@ -1,4 +1,4 @@
-import { isEqual, pick, sortBy } from 'es-toolkit';
+import { debounce, isEqual, pick, sortBy } from 'es-toolkit';
 import type { AgentModel, AgentSummary } from '#shared/agents/agent.ts';
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { type Result, success } from '#shared/result.ts';
@@ -13,6 +13,7 @@ import { failedWith, isNamedInBeats } from './runs/phase.ts';
 import { type Runner, startRunner } from './runs/runner.ts';
 import { createStarter, type Starter } from './runs/starter.ts';
 
+const TIDY_AFTER_MS = 1000;
 const SIGNED_OUT = failedWith({ code: 'closed', error: 'The computer signed out before the errand was finished.' });
 
 /** One workspace's errands: this computer as its server knows it, its journal and its runs. */
@@ -23,6 +24,8 @@ export interface WorkspaceErrands {
   runner: Runner;
   start: Starter['start'];
   stop(id: string): Promise<Result>;
+  /** Erases a conversation that has ended, with its snapshots. */
+  erase(conversation: string): Promise<Result>;
 }
 
 function providersOf(models: AgentModel[]): ErrandAgent['providers'] {
@@ -52,7 +55,7 @@ export function openWorkspaceErrands(
   computer: Computer,
   onEvents: (id: string) => void,
 ): WorkspaceErrands {
-  const { settings, agents, log, policy, home, timings } = computer;
+  const { settings, agents, changes, log, policy, home, timings } = computer;
   const offersBuiltIn = workspace.kind === 'local';
   const journal = openJournal(workspace.folder, log, onEvents);
 
@@ -78,16 +81,28 @@ export function openWorkspaceErrands(
   const isPaused = (): boolean => settings.getState().paused;
   const answerFolderRequest = answerFolderRequests({ device, made: journal.makes, policy, isPaused });
 
+  const runIds = (): string[] => journal.list().map(({ id }) => id);
+  // Each new run can push the oldest out of the history.
+  const forgetOld = (): void => void changes.forgetAllBut(workspace.id, runIds(), { withCaches: false });
+  journal.subscribe(debounce(forgetOld, TIDY_AFTER_MS, { signal: workspace.signal }));
+  async function erase(conversation: string): Promise<Result> {
+    const erased = journal.erase(conversation);
+    await changes.forgetAllBut(workspace.id, runIds(), { withCaches: true });
+    return erased;
+  }
+
   let announced = profile();
   function announceChange(): void {
     if (!isEqual(announced, profile())) void device.beat();
     announced = profile();
   }
   const subscriptions = [settings.subscribe(announceChange), agents.subscribe(announceChange)];
-  workspace.beforeSignOut(async ({ erase }) => {
+  workspace.beforeSignOut(async (choice) => {
     await runner.close(SIGNED_OUT, { keepWaitingRuns: false });
     await Promise.all([device.remove(), agents.endIdle()]);
-    if (erase) journal.forgetEnded();
+    if (!choice.erase) return;
+    journal.forgetEnded();
+    await changes.forgetAllBut(workspace.id, [], { withCaches: true });
   });
   workspace.signal.addEventListener('abort', () => {
     for (const unsubscribe of subscriptions) unsubscribe();
@@ -105,5 +120,5 @@ export function openWorkspaceErrands(
     return success();
   }
 
-  return { workspace, device, journal, runner, start: starter.start, stop };
+  return { workspace, device, journal, runner, start: starter.start, stop, erase };
 }

@@ -7,6 +7,7 @@ const ORDER = [
   'inbox/capture',
   'inbox',
   'errands',
+  'changes',
   'irene',
   'atoms',
   'handoff',

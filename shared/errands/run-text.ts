@@ -1,7 +1,7 @@
 import type { Run } from '../ipc/errands.ts';
 import { MAX_REPLY_CHARACTERS } from '../worklyn/errand.ts';
 
-type Outcome = Pick<Run, 'answer' | 'denials' | 'problem' | 'branch'>;
+type Outcome = Pick<Run, 'answer' | 'denials' | 'problem' | 'changeList' | 'branch'>;
 
 const MAX_LISTED_DENIALS = 10;
 const MAX_PROBLEM_CHARACTERS = 3000;
@@ -15,10 +15,10 @@ function denialNotice(denials: Outcome['denials'] = []): string {
   return ['Denied on this computer:', ...lines].join('\n');
 }
 
-/** The answer, then all that qualifies it: denied actions, and the cause of a failure. */
-export function wholeText({ answer, denials, problem, branch }: Outcome): string {
+/** The answer, then all that qualifies it: denied actions, the cause of a failure, and what was changed. */
+export function wholeText({ answer, denials, problem, branch, changeList }: Outcome): string {
   const place = branch && `This work is in a worktree, on the branch ${branch}, and not in the folder itself.`;
-  const parts = [answer, place, denialNotice(denials), problem?.error.slice(0, MAX_PROBLEM_CHARACTERS)];
+  const parts = [answer, place, denialNotice(denials), problem?.error.slice(0, MAX_PROBLEM_CHARACTERS), changeList];
   return parts.filter(Boolean).join('\n\n').toWellFormed();
 }
 

@@ -85,8 +85,14 @@ export interface ChangesView {
   lastUndo?: { id: string; at: number };
 }
 
-/** What a turn's summary shows: the first few files, and the totals. */
-export type ChangesSummary = ChangesView & { fileCount: number; lines: ReturnType<typeof countLines> };
+export interface ChangesSummary {
+  fileCount: number;
+  lines: ReturnType<typeof countLines>;
+  movesBranch: boolean;
+  /** Something is known to be missing from the record. */
+  hasGaps: boolean;
+  isUndone: boolean;
+}
 
 export interface Clash {
   path: string;
@@ -127,6 +133,5 @@ export const changesMethods = {
 };
 
 export type ChangesEvents = {
-  /** Without a conversation, any may have changed. */
-  'changes.changed': { conversation?: string };
+  'changes.changed': { conversation: string };
 };

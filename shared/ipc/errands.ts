@@ -116,6 +116,8 @@ export const runSchema = runSummarySchema.extend({
   /** The agent is stuck, and its answer asks something. */
   isQuestion: z.boolean().optional(),
   denials: z.array(denialSchema).optional(),
+  /** What it changed in its folder, in a few lines for the asker. */
+  changeList: z.string().optional(),
   /** `cost` is in US dollars. */
   usage: z
     .object({ input: z.number(), output: z.number(), cost: z.number(), durationMs: z.number() })

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { type AppEvents, type AppStates, appMethods } from './app.ts';
+import { type ChangesEvents, changesMethods } from './changes.ts';
 import { type DraftsEvents, draftsMethods } from './drafts.ts';
 import { type ErrandsEvents, type ErrandsStates, errandsMethods } from './errands.ts';
 import { homeMethods } from './home.ts';
@@ -17,6 +18,7 @@ export const methods = {
   ...appMethods,
   ...workspacesMethods,
   ...errandsMethods,
+  ...changesMethods,
   ...worktreesMethods,
   ...shipMethods,
   ...replicaMethods,
@@ -29,7 +31,7 @@ export const methods = {
 };
 
 /** What the main process tells the renderer, as it happens. */
-export type Events = AppEvents & ErrandsEvents & IreneEvents & OutboxEvents & DraftsEvents;
+export type Events = AppEvents & ErrandsEvents & ChangesEvents & IreneEvents & OutboxEvents & DraftsEvents;
 
 /** Small values that the main process owns and the renderer mirrors. Each is sent whole when it changes. */
 export type States = AppStates &

@@ -67,7 +67,7 @@ export async function createRig(serverOptions = {}) {
       const headers = { authorization: `Bearer ${account.token}`, 'x-app-id': account.appId };
       const settings = JSON.stringify({ ...machine, ...options, url: proxy.url, headers });
       const child = spawn(process.execPath, ['--no-warnings', join(import.meta.dirname, 'errand-host.ts'), settings], {
-        env: { ELECTRON_RUN_AS_NODE: '1', HOME: home },
+        env: { ELECTRON_RUN_AS_NODE: '1', HOME: home, PATH: '/usr/bin:/bin' },
         stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
       });
       const exited = once(child, 'exit');

@@ -1,4 +1,5 @@
 import { once } from 'es-toolkit';
+import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { conversationOf } from '#shared/ipc/errands.ts';
 import type { AgentSetup, TurnOutcome } from '../../agents/turn.ts';
 import { askingFor } from './agent-setup.ts';
@@ -22,13 +23,18 @@ export async function runAgentTurn(
   setup: AgentSetup,
   signal: AbortSignal,
 ): Promise<void> {
-  const { id, agent, model, prompt } = run;
-  const { journal, agents, steering, workspaceId } = context;
+  const { id, agent, model } = run;
+  const { journal, agents, changes, steering, workspaceId } = context;
   const path = setup.folder;
   const access = run.isReadOnly ? 'readOnly' : setup.access;
   const session = JSON.stringify([conversationOf(run), path, agent]);
   const begun = performance.now();
   journal.update(id, { realFolder: path, access }, 'light');
+  const turn = { workspaceId, id, conversation: conversationOf(run), folder: path };
+  // The built-in agent remembers nothing, and would take the note for part of its request.
+  const news = agent === BUILT_IN_AGENT.id ? undefined : changes.newsFor(turn);
+  const prompt = news?.text ? `${run.prompt}\n\n${news.text}` : run.prompt;
+  const snapshot = access === 'readOnly' ? undefined : changes.begin(turn, signal);
 
   const keepOutcome = once((outcome: TurnOutcome): void => {
     // A follow-up could mean anything without what came before, so it is not run. The thread must not stay stuck, though.
@@ -43,13 +49,22 @@ export async function runAgentTurn(
     resume: journal.sessions.get(session) || undefined,
     conversation: `${workspaceId} ${session}`,
     onSteerable: (steer) => steering.set(id, steer),
-    onSpawn() {
+    async onSpawn() {
       const saved = journal.update(id, {});
       if (!saved.ok) throw new Error(saved.error);
+      await snapshot;
     },
     onSession: (sessionId) => journal.sessions.set(session, sessionId),
     onOutcome: keepOutcome,
   });
   steering.delete(id);
   keepOutcome(outcome);
+  if (outcome.status === 'done') news?.markTold();
+  if (snapshot) await noteChanges(context, id);
+}
+
+/** Takes the snapshot after a turn, once its agent is gone, and keeps the list for the asker. */
+export async function noteChanges(context: RunContext, id: string, agentGone?: Promise<unknown>): Promise<void> {
+  const changeList = await context.changes.finish({ workspaceId: context.workspaceId, id }, agentGone);
+  if (changeList) context.journal.update(id, { changeList }, 'light');
 }

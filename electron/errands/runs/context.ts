@@ -2,6 +2,7 @@ import type { Mutex } from 'es-toolkit';
 import type { Agents } from '../../agents/agents.ts';
 import type { Steer } from '../../agents/turn.ts';
 import type { Log } from '../../services.ts';
+import type { Changes } from '../changes/changes.ts';
 import type { WorktreeStore } from '../changes/worktrees/store.ts';
 import type { Device } from '../device/device.ts';
 import type { Timings } from '../device/timings.ts';
@@ -17,6 +18,7 @@ export interface Computer {
   timings: Timings;
   settings: Settings;
   agents: Agents;
+  changes: Changes;
   worktrees: WorktreeStore;
   /** Held while a run's folder is looked up, so that runs reach the queue in the order in which they came. */
   arrivalOrder: Mutex;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { noop, Semaphore } from 'es-toolkit';
 import { endRun } from '#shared/worklyn/device-client.ts';
 import { until, within } from '../../waiting.ts';
+import { noteChanges } from './agent-turn.ts';
 import { report, runWhenAdmitted } from './carry-out.ts';
 import type { RunContext } from './context.ts';
 import { follow } from './follow.ts';
@@ -43,7 +44,7 @@ export function startRunner(context: RunContext): Runner {
 
   async function conclude(run: StoredRun): Promise<void> {
     if (isAtWork(run.phase)) {
-      await agents.recovered;
+      await Promise.all([agents.recovered, noteChanges(context, run.id, agents.recovered)]);
       journal.advance(run.id, { type: 'agentGone' });
       return;
     }

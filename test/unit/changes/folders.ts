@@ -23,7 +23,7 @@ export function repositoryWith(folder, files) {
   write(folder, files);
   git(folder, 'init', '-b', 'main');
   git(folder, 'add', '-A');
-  git(folder, 'commit', '--allow-empty', '-m', 'First');
+  git(folder, 'commit', '--quiet', '--allow-empty', '-m', 'First');
   return folder;
 }
 

@@ -5,7 +5,8 @@ import { attempt } from 'es-toolkit';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ENV, git, repositoryWith, write } from './folders.ts';
-import { changesRig, SCOPE, treeOf } from './rig.ts';
+import { changesRig, SCOPE } from './rig.ts';
+import { treeOf } from './tree.ts';
 
 const NAMES = ['a', 'A', 'b.txt', 'two words', 'ünï 😀', 'new\nline', '"q"\\', '-rf', ':(top)*', 'nested', 'git~1'];
 const path = fc.array(fc.constantFrom(...NAMES), { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
@@ -67,8 +68,8 @@ test('after random turns and kills, an undo restores the tree and touches nothin
     write(folder, { '.gitattributes': '* text=auto\n' });
     takeAll(committed);
     if (isRepository) git(folder, 'init', '-b', 'main');
-    const commit = () => {
-      git(folder, '-c', 'core.protectNTFS=false', 'add', '-A');
+    const commit = (...paths) => {
+      git(folder, '-c', 'core.protectNTFS=false', 'add', '-A', ...paths);
       git(folder, '-c', 'core.protectNTFS=false', 'commit', '--allow-empty', '-m', 'Work');
     };
     if (isRepository) commit();
@@ -83,7 +84,8 @@ test('after random turns and kills, an undo restores the tree and touches nothin
     for (const { steps, commits, isKilled } of turns) {
       const turn = await rig.begin();
       takeAll(steps);
-      if (commits && isRepository) commit();
+      // Git itself would refresh the nested repository's index.
+      if (commits && isRepository) commit(':!nested');
       if (isKilled) await rig.restart();
       await rig.changes.finish(turn);
       await rig.changes.settled();

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { noop } from 'es-toolkit';
 import { expect, onTestFinished } from 'vitest';
@@ -8,19 +8,6 @@ import { scratchFolder } from '../../support/scratch-folder.ts';
 import { ENV } from './folders.ts';
 
 export const SCOPE = { workspaceId: 'main', conversation: 'talk' };
-
-/** Every name, mode, byte and link target under `folder`. */
-export function treeOf(folder, { withGit = false } = {}, prefix = '', tree = {}) {
-  for (const name of readdirSync(join(folder, prefix)).sort()) {
-    if (name === '.git' && !withGit) continue;
-    const [path, file] = [prefix + name, join(folder, prefix, name)];
-    const facts = lstatSync(file);
-    const content = facts.isSymbolicLink() ? readlinkSync(file) : facts.isFile() ? readFileSync(file, 'latin1') : '';
-    tree[path] = `${facts.mode.toString(8)} ${content}`;
-    if (facts.isDirectory()) treeOf(folder, { withGit }, `${path}/`, tree);
-  }
-  return tree;
-}
 
 export function changesRig(options = {}) {
   const root = scratchFolder();

@@ -15,7 +15,8 @@ import { expect, test } from 'vitest';
 import { openInEditor } from '#electron/errands/changes/editor.ts';
 import { MAX_FILE_BYTES, statusOf } from '#shared/ipc/changes.ts';
 import { git, plantPrograms, repositoryWith, write } from './folders.ts';
-import { changesRig, SCOPE, treeOf } from './rig.ts';
+import { changesRig, SCOPE } from './rig.ts';
+import { treeOf } from './tree.ts';
 
 const LONG = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join('');
 const FILES = { 'a.txt': 'one\n', 'gone.txt': 'bye\n', 'old.txt': LONG, 'run.sh': 'true\n', 'sub/b.txt': 'two\n' };

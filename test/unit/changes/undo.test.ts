@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:f
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { git, repositoryWith, write } from './folders.ts';
-import { changesRig, SCOPE, treeOf } from './rig.ts';
+import { changesRig, SCOPE } from './rig.ts';
+import { treeOf } from './tree.ts';
 
 const lines = (...middle) => ['top', ...middle, 'bottom', ''].join('\r\n-\r\n-\r\n');
 const gitState = (folder) => [

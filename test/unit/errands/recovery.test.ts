@@ -88,7 +88,8 @@ test('a kill after the agent has printed its result loses neither the answer nor
   await kill('SIGKILL');
   expect(rig.onServer(id).status).toBe('running');
   const host = rig.boot();
-  expect(await rig.ended(id)).toMatchObject({ status: 'done', reply: { text: 'Kept' } });
+  const text = 'Kept\n\nChanged 1 file (+1 -0):\n- note.txt (added, +1 -0)';
+  expect(await rig.ended(id)).toMatchObject({ status: 'done', reply: { text } });
   const { events } = await host.call('errands.events', { id });
   expect(events.map(({ type }) => type)).toEqual(['toolCall', 'toolResult', 'text']);
   expect([rig.agent.survivors(), rig.agent.runs().length]).toEqual([[], 1]);

@@ -10,7 +10,8 @@ test('a run is named in a beat, taken, run in its folder, answered and announced
   const rig = await createRig();
   const host = await rig.start();
   const id = await rig.ask('do:write note.txt\ndo:deny rm -r /srv\ndo:say Written', { model: 'small' });
-  const text = 'Written\n\nDenied on this computer:\n- Bash: rm -r /srv';
+  const text =
+    'Written\n\nDenied on this computer:\n- Bash: rm -r /srv\n\nChanged 1 file (+1 -0):\n- note.txt (added, +1 -0)';
   expect(await rig.ended(id)).toMatchObject({ status: 'done', reply: { text } });
   expect(readFileSync(join(rig.home, 'work/note.txt'), 'utf8')).toBe('hello\n');
   expect(rig.agent.runs()[0].args.join(' ')).toMatch(/--model[ =]small/);
