@@ -4,6 +4,12 @@ import { defineConfig, type EnvironmentOptions } from 'vite';
 
 const fromRoot = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
+/** Node takes about a millisecond to find and link each file, and every small helper would get one of its own. */
+const MAIN_OUTPUT = {
+  entryFileNames: '[name].js',
+  codeSplitting: { groups: [{ name: 'helpers', test: /node_modules.(es-toolkit|zustand)/ }] },
+};
+
 /** Everything but Electron itself is bundled, so the packaged app has no `node_modules`. */
 function nodeBundle(folder: string, input: Record<string, string>, format: 'es' | 'cjs'): EnvironmentOptions {
   return {
@@ -14,7 +20,7 @@ function nodeBundle(folder: string, input: Record<string, string>, format: 'es' 
       emptyOutDir: true,
       copyPublicDir: false,
       target: 'node24',
-      rolldownOptions: { input, output: { format, entryFileNames: format === 'cjs' ? '[name].cjs' : '[name].js' } },
+      rolldownOptions: { input, output: format === 'cjs' ? { format, entryFileNames: '[name].cjs' } : MAIN_OUTPUT },
     },
   };
 }

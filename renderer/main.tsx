@@ -1,10 +1,11 @@
+import './app/ask-first.ts';
 import './ui/base.css';
 import { createRoot } from 'react-dom/client';
 import { call, onEvent } from '#shared/ipc/client.ts';
 import { messageOf } from '#shared/result.ts';
 import { App } from './app/app.tsx';
+import { mainStateMirrored } from './app/ask-first.ts';
 import { saveBeforeQuit } from './app/before-quit.ts';
-import { mirrorMainState } from './app/main-state.ts';
 import { navigate } from './app/navigation.ts';
 import { keepShownReplicaOpen } from './app/shown-replica.ts';
 import { loadDrafts } from './app/use-draft.ts';
@@ -23,7 +24,7 @@ window.addEventListener('unhandledrejection', ({ reason }) => {
   if (reason?.name !== 'AbortError') toast(messageOf(reason), { error: true });
 });
 
-const [firstRoute] = await Promise.all([loadFirstScreen(), mirrorMainState(), loadDrafts()]);
+const [firstRoute] = await Promise.all([loadFirstScreen(), mainStateMirrored, loadDrafts()]);
 keepShownReplicaOpen();
 if (location.search !== '?replica-only') {
   // Set before the first render, so that no other screen is drawn on the way.
