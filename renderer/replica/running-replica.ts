@@ -23,6 +23,7 @@ const QUIET_NOTICES = 3;
 /** More are a page of a catch-up, which the screen should not slow by drawing each one. */
 const MAX_CHANGES_SHOWN_AT_ONCE = 100;
 const CATCH_UP_REDRAW_MS = 1000;
+const MANY_ATOMS = 2000;
 
 export interface Timings extends SyncTimings {
   /** The least time between two notices of status, or of what listings have brought. */
@@ -178,6 +179,9 @@ export function runReplica(store: Store, options: RunningOptions): RunningReplic
         );
         if (atoms.length > 0) onNotice({ type: 'deleted', atoms });
       }
+      // Later pages of a first sync change little on screen but the counts.
+      if (!batch && awaitsFirstIndex && census.atoms > MANY_ATOMS)
+        holdTimer ??= setTimeout(endHold, CATCH_UP_REDRAW_MS);
       if (!store.isSaved) upkeep();
       publish();
       if (isReadingOwn(store.jobs)) awaitsFirstIndex = true;

@@ -1,7 +1,6 @@
 import { chunk } from 'es-toolkit';
-import { type Catalog, Flag } from './catalog.ts';
+import { Flag } from './catalog.ts';
 import type { PackedRows } from './packed-rows.ts';
-import { segmentOf } from './segments.ts';
 import { inSlices } from './slices.ts';
 
 const WIPES_PER_COMMIT = 4000;
@@ -16,7 +15,8 @@ const isMostlyGarbage: IsWorthWiping = (garbage, live) => garbage >= live;
 /** Each save of a long text leaves one such. They are few in rows but not in bytes, and need no rewriting. */
 const isAllGarbage: IsWorthWiping = (_garbage, live) => live === 0;
 
-async function serialsToWipe(catalog: Catalog, isWorthWiping: IsWorthWiping): Promise<number[]> {
+async function serialsToWipe(store: PackedRows, isWorthWiping: IsWorthWiping): Promise<number[]> {
+  const { catalog } = store;
   const { serial } = catalog.rows;
   const serials: number[] = [];
   let garbage: number[] = [];
@@ -24,7 +24,7 @@ async function serialsToWipe(catalog: Catalog, isWorthWiping: IsWorthWiping): Pr
   await inSlices(catalog.size, (row) => {
     if (catalog.has(row, Flag.live)) live++;
     else if (!catalog.has(row, Flag.wiped)) garbage.push(serial[row]!);
-    if (row + 1 < catalog.size && segmentOf(serial[row + 1]!) === segmentOf(serial[row]!)) return;
+    if (row + 1 < catalog.size && store.segmentOf(serial[row + 1]!) === store.segmentOf(serial[row]!)) return;
     if (isWorthWiping(garbage.length, live)) serials.push(...garbage);
     [garbage, live] = [[], 0];
   });
@@ -33,7 +33,7 @@ async function serialsToWipe(catalog: Catalog, isWorthWiping: IsWorthWiping): Pr
 
 /** By default, leaves fewer replaced versions on disk than there are atoms. Its steps leave room for other work. */
 export async function wipeGarbage(store: PackedRows, isWorthWiping = isMostlyGarbage): Promise<void> {
-  const serials = await store.transact(() => serialsToWipe(store.catalog, isWorthWiping));
+  const serials = await store.transact(() => serialsToWipe(store, isWorthWiping));
   for (const step of chunk(serials, WIPES_PER_COMMIT)) {
     await store.transact(() => {
       for (const row of step.map((serial) => store.catalog.findSerial(serial))) if (row >= 0) store.wipe(row);

@@ -4,13 +4,14 @@ import { z } from 'zod';
 import type { Block } from './catalog.ts';
 import type { JobChange } from './job-queue.ts';
 import { progressSchema } from './progress.ts';
-import { segmentOf, wipeLines } from './segments.ts';
+import { SEGMENT_SIZE, segmentOf, wipeLines } from './segments.ts';
 import { DamagedStoreError } from './store.ts';
 
 const headSchema = z.object({
-  /** Format 1 had no `logStart`, `landmarks` or baseline. */
+  /** Format 1 had no `segmentSize`, `logStart`, `landmarks` or baseline. */
   format: z.literal([1, 2]).transform(() => 2),
   seed: z.int(),
+  segmentSize: z.int().default(16),
   words: z.array(z.string()),
   nextSerial: z.int(),
   retiredCount: z.int(),
@@ -46,7 +47,17 @@ export function defineDatabase(name: string): Database {
 function createHead(): Head {
   const [seed = 0] = crypto.getRandomValues(new Int32Array(1));
   const progress = progressSchema.parse({});
-  return { format: 2, seed, words: [], nextSerial: 0, retiredCount: 0, logStart: 0, logLength: 0, progress };
+  return {
+    format: 2,
+    seed,
+    segmentSize: SEGMENT_SIZE,
+    words: [],
+    nextSerial: 0,
+    retiredCount: 0,
+    logStart: 0,
+    logLength: 0,
+    progress,
+  };
 }
 
 export async function readDatabase(database: Database): Promise<{ head: Head; log: LogEntry[] }> {
@@ -82,11 +93,11 @@ export function writeCommit(database: Database, commit: Commit): Promise<void> {
   const logEnd = head.logStart + head.logLength;
   return database.transaction('rw', database.tables, async () => {
     const emptied: number[] = [];
-    const wipesBySegment = groupBy(wipes, segmentOf);
+    const wipesBySegment = groupBy(wipes, (serial) => segmentOf(serial, head.segmentSize));
     const ids = Object.keys(wipesBySegment).map(Number);
     for (const [at, segment] of (await database.segments.bulkGet(ids)).entries()) {
       const id = ids[at]!;
-      const rest = segment && wipeLines(segment, wipesBySegment[id]!);
+      const rest = segment && wipeLines(segment, wipesBySegment[id]!, head.segmentSize);
       if (rest) segments.set(id, rest);
       else emptied.push(id);
     }

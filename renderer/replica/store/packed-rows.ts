@@ -5,7 +5,7 @@ import { type Database, dropOldLog, type Head, type LogEntry, readSegments, writ
 import { JobQueue } from './job-queue.ts';
 import { Link } from './links.ts';
 import type { SyncProgress } from './progress.ts';
-import { packSegment, SEGMENT_SIZE, segmentOf, unpackAtom } from './segments.ts';
+import { packSegment, segmentOf, unpackAtom } from './segments.ts';
 import { inSlices } from './slices.ts';
 import { DamagedStoreError } from './store.ts';
 
@@ -25,7 +25,8 @@ export class PackedRows {
   readonly #database: Database;
   readonly #head: Head;
   readonly #lock = new Mutex();
-  readonly #unwritten = new Map<number, Atom>();
+  /** By serial, as JSON: objects that are held until a commit ends cost the garbage collector far more. */
+  readonly #unwritten = new Map<number, string>();
   readonly #markedRows = new Set<number>();
   #savedVersion = 0;
   #firstNewRow: number;
@@ -78,7 +79,7 @@ export class PackedRows {
     const kept = old < 0 ? 0 : this.catalog.rows.flags[old]! & (Flag.shared | Flag.unlisted);
     if (old >= 0) this.#retire(old);
     const serial = this.#head.nextSerial++;
-    this.#unwritten.set(serial, atom);
+    this.#unwritten.set(serial, JSON.stringify(atom));
     this.version++;
     return this.catalog.add(atom, key, serial, kept | (isOwn ? Flag.own : 0));
   }
@@ -88,6 +89,10 @@ export class PackedRows {
     this.progress.knownUntil = Math.max(this.progress.knownUntil, this.catalog.rows.created[row]!);
     this.#retire(row);
     for (const version of this.catalog.links.all(this.catalog.rows.key[row]!, Link.self)) this.wipe(version);
+  }
+
+  segmentOf(serial: number): number {
+    return segmentOf(serial, this.#head.segmentSize);
   }
 
   /** Frees the space of a retired row. */
@@ -109,10 +114,12 @@ export class PackedRows {
   /** `undefined` for a version that has been wiped. */
   async read(serials: readonly number[]): Promise<(Atom | undefined)[]> {
     const unwritten = serials.map((serial) => this.#unwritten.get(serial));
-    const ids = uniq(serials.filter((_, at) => !unwritten[at]).map(segmentOf));
+    const ids = uniq(serials.filter((_, at) => !unwritten[at]).map((serial) => this.segmentOf(serial)));
     const found = ids.length > 0 ? await readSegments(this.#database, ids) : [];
     const segments = new Map(ids.map((id, at) => [id, found[at]]));
-    return serials.map((serial, at) => unwritten[at] ?? this.#unpack(segments.get(segmentOf(serial)), serial));
+    return serials.map((serial, at) =>
+      unwritten[at] ? JSON.parse(unwritten[at]) : this.#unpack(segments.get(this.segmentOf(serial)), serial),
+    );
   }
 
   /** `undefined` for a row of -1. */
@@ -177,7 +184,7 @@ export class PackedRows {
   #unpack(segment: Uint8Array | undefined, serial: number): Atom | undefined {
     const row = this.catalog.findSerial(serial);
     try {
-      const atom = unpackAtom(segment!, serial);
+      const atom = unpackAtom(segment!, serial, this.#head.segmentSize);
       if (row < 0 || this.catalog.keyOf(atom.id) === this.catalog.rows.key[row]) return atom;
     } catch {
       if (row < 0 || this.catalog.has(row, Flag.wiped)) return undefined;
@@ -197,15 +204,14 @@ export class PackedRows {
 
   #packNewRows(): Map<number, Uint8Array> {
     const { catalog } = this;
+    const { segmentSize } = this.#head;
     const segments = new Map<number, Uint8Array>();
-    for (const rows of chunk(range(this.#firstNewRow, catalog.size), SEGMENT_SIZE)) {
+    for (const rows of chunk(range(this.#firstNewRow, catalog.size), segmentSize)) {
       const serials = rows.map((row) => catalog.rows.serial[row]!);
-      const atoms = rows.map((row, at) =>
-        catalog.has(row, Flag.wiped) ? undefined : this.#unwritten.get(serials[at]!),
-      );
-      if (atoms.some(Boolean)) segments.set(segmentOf(serials[0]!), packSegment(atoms));
+      const lines = rows.map((row, at) => (catalog.has(row, Flag.wiped) ? '' : this.#unwritten.get(serials[at]!)!));
+      if (lines.some(Boolean)) segments.set(this.segmentOf(serials[0]!), packSegment(lines));
     }
-    this.#head.nextSerial = Math.ceil(this.#head.nextSerial / SEGMENT_SIZE) * SEGMENT_SIZE;
+    this.#head.nextSerial = Math.ceil(this.#head.nextSerial / segmentSize) * segmentSize;
     return segments;
   }
 

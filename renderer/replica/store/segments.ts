@@ -1,7 +1,10 @@
 import type { Atom } from '#shared/worklyn/atom.ts';
 
-/** IndexedDB charges by the record, so atoms share one: a line of JSON each, at a place that their serial gives. */
-export const SEGMENT_SIZE = 16;
+/**
+ * IndexedDB charges by the record, so atoms share one: a line of JSON each, at a place that their serial gives.
+ * This many typical atoms stay under the 64 KB at which Chromium moves a record to a file. A store keeps its first size.
+ */
+export const SEGMENT_SIZE = 48;
 
 const NEWLINE = 10;
 const MAX_BYTES_PER_UNIT = 3;
@@ -9,11 +12,10 @@ const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 const scratch = new Uint8Array(2 ** 18);
 
-export const segmentOf = (serial: number): number => Math.floor(serial / SEGMENT_SIZE);
+export const segmentOf = (serial: number, size: number): number => Math.floor(serial / size);
 
 /** Line by line, since one wide character would make a joined text twice as slow to encode. */
-export function packSegment(atoms: readonly (Atom | undefined)[]): Uint8Array {
-  const lines = atoms.map((atom) => (atom ? JSON.stringify(atom) : ''));
+export function packSegment(lines: readonly string[]): Uint8Array {
   const room = lines.reduce((sum, { length }) => sum + MAX_BYTES_PER_UNIT * length + 1, 0);
   const bytes = room > scratch.length ? new Uint8Array(room) : scratch;
   let end = 0;
@@ -25,15 +27,15 @@ export function packSegment(atoms: readonly (Atom | undefined)[]): Uint8Array {
 }
 
 /** Decodes only the line that is asked for. It throws when that line is wiped or damaged. */
-export function unpackAtom(segment: Uint8Array, serial: number): Atom {
+export function unpackAtom(segment: Uint8Array, serial: number, size: number): Atom {
   let start = 0;
-  for (let line = serial % SEGMENT_SIZE; line > 0; line--) start = segment.indexOf(NEWLINE, start) + 1;
+  for (let line = serial % size; line > 0; line--) start = segment.indexOf(NEWLINE, start) + 1;
   return JSON.parse(decoder.decode(segment.subarray(start, segment.indexOf(NEWLINE, start))));
 }
 
 /** Empties lines and moves none, so that no serial ever changes. `undefined` when nothing is left. */
-export function wipeLines(segment: Uint8Array, serials: readonly number[]): Uint8Array | undefined {
-  const wiped = serials.map((serial) => serial % SEGMENT_SIZE);
+export function wipeLines(segment: Uint8Array, serials: readonly number[], size: number): Uint8Array | undefined {
+  const wiped = serials.map((serial) => serial % size);
   const rest = segment.slice();
   let [line, start, end] = [0, 0, 0];
   for (let next = segment.indexOf(NEWLINE) + 1; next > 0; next = segment.indexOf(NEWLINE, start) + 1) {
