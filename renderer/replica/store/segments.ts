@@ -10,6 +10,8 @@ const NEWLINE = 10;
 const MAX_BYTES_PER_UNIT = 3;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
+/** So that reading all of a segment searches it once. */
+const lineStarts = new WeakMap<Uint8Array, number[]>();
 const scratch = new Uint8Array(2 ** 18);
 
 export const segmentOf = (serial: number, size: number): number => Math.floor(serial / size);
@@ -28,9 +30,11 @@ export function packSegment(lines: readonly string[]): Uint8Array {
 
 /** Decodes only the line that is asked for. It throws when that line is wiped or damaged. */
 export function unpackAtom(segment: Uint8Array, serial: number, size: number): Atom {
-  let start = 0;
-  for (let line = serial % size; line > 0; line--) start = segment.indexOf(NEWLINE, start) + 1;
-  return JSON.parse(decoder.decode(segment.subarray(start, segment.indexOf(NEWLINE, start))));
+  const line = serial % size;
+  const starts = lineStarts.get(segment) ?? [0];
+  lineStarts.set(segment, starts);
+  while (starts.length < line + 2) starts.push(segment.indexOf(NEWLINE, starts.at(-1)) + 1);
+  return JSON.parse(decoder.decode(segment.subarray(starts[line], starts[line + 1])));
 }
 
 /** Empties lines and moves none, so that no serial ever changes. `undefined` when nothing is left. */

@@ -1,10 +1,13 @@
-import { SECRET_TYPE } from '#shared/worklyn/atom.ts';
+import { chunk } from 'es-toolkit';
+import { type Atom, SECRET_TYPE } from '#shared/worklyn/atom.ts';
 import { Flag } from './catalog.ts';
 import { lowerBound } from './columns.ts';
 import type { PackedRows } from './packed-rows.ts';
 import type { IndexedText, Texts, TextUpdate, Watermark } from './store.ts';
 
 const ATOMS_PER_UPDATE = 5000;
+/** Lists are answered between reads. */
+const ATOMS_PER_READ = 1000;
 
 async function nextUpdate(packed: PackedRows, from: Watermark): Promise<TextUpdate | undefined> {
   const { catalog, committed } = packed;
@@ -24,7 +27,8 @@ async function nextUpdate(packed: PackedRows, from: Watermark): Promise<TextUpda
   for (let row = firstNew; row < end; row++) {
     if (!isRetiredBy(row, committed.retiredCount) && catalog.words[type[row]!] !== SECRET_TYPE) rows.push(row);
   }
-  const atoms = await packed.readRows(rows);
+  const atoms: (Atom | undefined)[] = [];
+  for (const some of chunk(rows, ATOMS_PER_READ)) atoms.push(...(await packed.read(some.map((row) => serial[row]!))));
   return {
     added: rows.flatMap((row, at): IndexedText[] => {
       const { name = '', content = '' } = atoms[at] ?? {};
