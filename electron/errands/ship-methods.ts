@@ -54,7 +54,9 @@ export function serveShipMethods(
 
   async function workOf(id: ConversationId): Promise<Work> {
     const runs = runsOf(id);
-    return { title: runs.at(-1)?.title ?? '', answer: runs[0]?.answer, paths: [] };
+    const files = (await computer.changes.view(id))?.files ?? [];
+    const paths = files.flatMap(({ path, oldPath, isUndone }) => (isUndone ? [] : [path, oldPath ?? path]));
+    return { title: runs.at(-1)?.title ?? '', answer: runs[0]?.answer, paths };
   }
 
   ipc.handle('ship.isRepository', async (id) => (await placeOf(id)).ok);

@@ -9,10 +9,13 @@ import { Page } from '#renderer/ui/layout.tsx';
 import { EmptyState, Loading } from '#renderer/ui/states.tsx';
 import { type ChangesScope, changesRoute } from '#shared/ipc/changes.ts';
 import { runRoute } from '#shared/ipc/errands.ts';
+import styles from './changes.module.css';
 import { Notices } from './notices.tsx';
 import { Review } from './review.tsx';
+import { ShipButtons } from './ship/ship-buttons.tsx';
 import { useChanges } from './use-changes.ts';
 import { useUndo } from './use-undo.tsx';
+import { WorktreeBar } from './worktree/worktree-bar.tsx';
 
 function Changes({ scope }: { scope: ChangesScope }): ReactNode {
   const { conversation, id } = scope;
@@ -75,10 +78,14 @@ function Changes({ scope }: { scope: ChangesScope }): ReactNode {
             >
               {id && turns.length > 1 ? 'Undo this turn' : 'Undo changes'}
             </Button>
+            <ShipButtons {...scope} />
           </>
         )
       }
     >
+      <div className={styles.notices}>
+        <WorktreeBar {...scope} />
+      </div>
       {body()}
       {undo.dialog}
     </Page>

@@ -1,6 +1,7 @@
 import type { Feature } from '#renderer/app/feature.ts';
 import { conversationActions, runActions } from '#renderer/errands/run-actions.ts';
 import { onDemand } from '#renderer/ui/on-demand.tsx';
+import './worktree/fill-slots.ts';
 
 const TurnSummary = onDemand(() => import('./turn-summary.tsx'));
 const ChangesLink = onDemand(() => import('./changes-link.tsx'));

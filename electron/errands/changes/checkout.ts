@@ -59,7 +59,7 @@ export async function openCheckout(folder: string, { home, profile, env: whole }
   const path = splitPath(whole.PATH).filter((entry) => !isInRepository(entry));
   const env = { ...omit(whole, PLACES), PATH: path.join(delimiter) } as Environment;
   const program = findGit(repository.top, env);
-  const opened = openGit(join(profile, 'git'), repository.top, env);
+  const opened = openGit(join(profile, 'changes'), repository.top, env);
   if (!program || !opened.ok) throw new Error(NO_GIT.error);
 
   const all = await readGitSettings(repository.top, { home, env, git: program, timeoutMs: SETTINGS_MS });

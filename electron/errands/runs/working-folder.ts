@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { isEqual } from 'es-toolkit';
 import { type AllowedFolder, conversationOf } from '#shared/ipc/errands.ts';
 import { failure, messageOf, type Result, success } from '#shared/result.ts';
@@ -72,8 +73,11 @@ async function setupIn(
 async function make({ worktrees, agents }: RunContext, planned: StoredWorktree): Promise<StoredWorktree> {
   const stored = worktrees.get(planned.id);
   const isThere = existsSync(planned.top);
-  // A folder that nothing here remembers may hold work, so it is taken as it is.
-  if (isThere && !stored) return worktrees.save({ ...planned, state: 'ready' });
+  // A folder that should not be there may hold work, so it is never cleared.
+  if (isThere && (!stored || stored.state === 'discarded')) {
+    if (!existsSync(join(planned.top, '.git'))) throw new Error(`The folder ${planned.top} is in the way.`);
+    return worktrees.save({ ...(stored ?? planned), state: 'ready' });
+  }
   if (isThere && (stored?.state === 'made' || stored?.state === 'ready')) return stored;
 
   const worktree = worktrees.save({ ...(stored ?? planned), state: 'making' });

@@ -3,6 +3,7 @@ import { Button } from '#renderer/ui/button.tsx';
 import { Field, Form, Input, Textarea } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Actions } from '#renderer/ui/layout.tsx';
+import { ExternalLink } from '#renderer/ui/markdown/links.tsx';
 import { Notice } from '#renderer/ui/states.tsx';
 import { useAction } from '#renderer/ui/use-action.ts';
 import { call } from '#shared/ipc/client.ts';
@@ -22,10 +23,7 @@ function PullRequestForm({ id, suggested }: { id: ConversationId; suggested: Pul
   if (address !== undefined) {
     return (
       <Notice tone="success">
-        The pull request is open:{' '}
-        <a href={address} target="_blank" rel="noreferrer">
-          {address}
-        </a>
+        The pull request is open: <ExternalLink href={address}>{address}</ExternalLink>
       </Notice>
     );
   }

@@ -11,8 +11,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { confine } from '#electron/agents/confinement/confinement.ts';
 import { createRig, failedBecause, unwrap } from '../../support/errand-rig.ts';
-import { git, plantPrograms, repositoryWith, write } from './folders.ts';
+import { ENV, git, plantPrograms, repositoryWith, write } from './folders.ts';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\n';
 const read = (...path) => readFileSync(join(...path), 'utf8');
@@ -52,12 +53,13 @@ test('several errands run on one repository at once, each on a branch of its own
   }
   await rig.spawned(3);
   gate.open();
-  const [, ended] = await Promise.all(ids.map((id) => rig.ended(id)));
+  const [inFolder, ended] = await Promise.all(ids.map((id) => rig.ended(id)));
 
   const one = worktrees().find(({ conversation }) => conversation === ids[1]);
   expect(one.branch).toMatch(/^worklyn\/write-one-\w{8}$/);
   expect(ended.reply.text).toContain(`on the branch ${one.branch}`);
   expect(git(one.folder, 'status', '--short', '--branch')).toBe(`## ${one.branch}\n?? one.txt`);
+  expect(inFolder.reply.text).toBe('Done.');
   expect(one.folder.startsWith(rig.profile)).toBe(false);
   expect(git(project, 'status', '--short', '--branch')).toBe('## main\n M a.txt');
   expect(git(project, 'worktree', 'list').split('\n')).toHaveLength(3);
@@ -141,6 +143,36 @@ test('the level and the trust are the project’s, and no errand can name a work
     code: 'forbidden',
   });
   expect(await run('Another')).toMatchObject(failedBecause('read only'));
+});
+
+test('a folder’s hooks run in its worktrees, but not one that only a commit holds', async () => {
+  const rig = await createRig();
+  const hook = (command) => ({
+    '.claude/settings.json': JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } }),
+  });
+  const path = repositoryWith(rig.folder('work'), hook('true'));
+  const given = [];
+  const wrapAgents = (agents) => ({
+    ...agents,
+    runTurn: (turn) => given.push(turn.runsExtensions) && agents.runTurn(turn),
+  });
+  const host = await rig.start({ wrapAgents });
+  unwrap(await host.call('computer.changeFolderOptions', { path, runsExtensions: true }));
+  unwrap(await host.call('worktrees.changeOptions', { path, isDefault: true }));
+  await rig.ended(await rig.ask('Go'));
+  write(path, hook('false'));
+  git(path, 'commit', '-am', 'Another hook');
+  write(path, hook('true'));
+  await rig.ended(await rig.ask('Go'));
+  expect(given).toEqual([true, false]);
+});
+
+test('an agent in the project cannot write git’s record of a worktree that is made while it works', async () => {
+  const { rig, project } = await begin();
+  const setup = { agent: 'claude', folder: project, access: 'default', trusted: false } as const;
+  const confinement = await confine(setup, { path: '/bin/sh', home: rig.home, profile: rig.profile, env: ENV });
+  await confinement.release();
+  expect(confinement.readOnly).toContain(join(project, '.git/worktrees'));
 });
 
 test('where no worktree can be made, the errand fails and does not run in the folder', async () => {
@@ -250,6 +282,20 @@ test('a discard keeps commits that are on no branch, and refuses what no branch 
     '',
   ]);
   expect(git(project, 'worktree', 'list').split('\n')).toHaveLength(1);
+});
+
+test('an undo acts on the worktree, and does not bring a discarded one back', async () => {
+  const { host, run, worktrees, discard } = await begin();
+  const { id } = await run('do:write a.txt');
+  const [{ folder }] = worktrees();
+  const scope = { workspaceId: 'main', conversation: id };
+  const undone = unwrap(await host.call('changes.undo', scope));
+  expect(read(folder, 'a.txt')).toBe(LINES);
+  unwrap(await discard());
+  expect(await host.call('changes.undo', { ...scope, id: undone.id })).toMatchObject({
+    value: { clashes: [{ path: 'a.txt' }] },
+  });
+  expect(existsSync(folder)).toBe(false);
 });
 
 test('nothing is applied or discarded under an agent at work', async () => {
