@@ -20,6 +20,11 @@ const KNOWN: Record<string, { name: string; records?: string[]; advice?: string 
   'inbox.sqlite': { name: 'The saved inbox', records: ['messages.message'] },
   'lost.sqlite': { name: 'The list of items that the server lost', records: ['lost.item'] },
   'deleted.sqlite': { name: 'The list of recently deleted items' },
+  'changes.sqlite': {
+    name: 'The record of what errands changed',
+    records: ['records.record'],
+    advice: 'Some earlier turns may no longer be shown or undone.',
+  },
   'drafts.sqlite': { name: 'The store of drafts' },
   'cache.sqlite': { name: 'The list of cached files' },
   'worklyn.sqlite': { name: 'The local workspace’s database', records: ['atoms.body'] },

@@ -1,5 +1,5 @@
 import { FileDiff } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { LinkButton } from '#renderer/ui/button.tsx';
 import { changesRoute } from '#shared/ipc/changes.ts';
 import { conversationOf, type Run } from '#shared/ipc/errands.ts';
@@ -10,6 +10,11 @@ import { useSummary } from './use-changes.ts';
 export default function ChangesLink({ run }: { run: Run }): ReactNode {
   const conversation = conversationOf(run);
   const summary = useSummary({ workspaceId: run.workspaceId, conversation });
+  const hasFiles = Boolean(summary?.fileCount);
+  // The diff viewer is large, and is likely to be opened next.
+  useEffect(() => {
+    if (hasFiles) requestIdleCallback(() => void import('./changes-screen.tsx'));
+  }, [hasFiles]);
   return (
     summary && (
       <LinkButton small icon={FileDiff} href={changesRoute(conversation)}>

@@ -36,6 +36,7 @@ const theme = EditorView.theme({
   '&.cm-merge-b .cm-changedText': tint('success', 20),
   // Colours would be too faint on the stronger tint.
   '.cm-changedText, .cm-changedText *, .cm-deletedText, .cm-deletedText *': { color: 'var(--text) !important' },
+  '.cm-collapsedLines::before, .cm-collapsedLines::after': { content: 'none !important' },
   '.cm-collapsedLines': {
     background: 'var(--sunken) !important',
     color: 'var(--text-muted) !important',
@@ -105,7 +106,9 @@ export function TextDiff({ path, before, after, isSplit, onComment }: TextDiffPr
         lineNumbers({ domEventHandlers: { click: (view, line) => commentAt(view, line.from) } }),
         keymap.of([{ key: 'c', run: (view) => commentAt(view, view.state.selection.main.head) }]),
         EditorView.contentAttributes.of({ 'aria-label': `${path}, ${side}` }),
-        [EditorState.readOnly.of(true), EditorView.lineWrapping, highlightSpecialChars()],
+        [EditorState.readOnly.of(true), highlightSpecialChars()],
+        // Two wrapped sides drift apart when the window is resized.
+        isSplit ? [] : EditorView.lineWrapping,
         [theme, syntaxHighlighting(highlighting), language ?? []],
       ];
     }

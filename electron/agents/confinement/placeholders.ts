@@ -12,7 +12,8 @@ export const CLAUDE_PLACEHOLDERS = [
   ...['settings.json', 'settings.local.json', 'launch.json', 'scheduled_tasks.json', 'loop.md'].map(inSettings),
 ];
 
-const PLACEHOLDER_NAMES = new Set([...CLAUDE_PLACEHOLDERS, inSettings('.cc-writes'), ...AGENT_SETTINGS]);
+/** Codex guards `.aws` of its own accord. */
+const PLACEHOLDER_NAMES = new Set([...CLAUDE_PLACEHOLDERS, inSettings('.cc-writes'), '.aws', ...AGENT_SETTINGS]);
 
 /** Whether some agent's sandbox puts an empty file or folder at this path, which starts at the agent's folder. */
 export const isPlaceholderName = (path: string): boolean => PLACEHOLDER_NAMES.has(path);

@@ -55,6 +55,7 @@ const recordSchema = z.object({
 /** What one turn did to a folder. An undo is recorded in the same way, which is why it can be undone. */
 export type ChangeRecord = z.infer<typeof recordSchema>;
 export type RecordKey = Pick<ChangeRecord, 'workspaceId' | 'id'>;
+const IN_CONVERSATION = 'workspace = ?1 AND conversation = ?2';
 const RECORDS = { table: 'records', column: 'record', schema: recordSchema };
 
 /** The records are rows. Their contents are files under `home`, in a folder for each. */
@@ -64,8 +65,9 @@ export interface Records {
   isUnused(): boolean;
   database(): Database;
   get(key: RecordKey): ChangeRecord | undefined;
-  /** Oldest first. */
-  inConversation(scope: Omit<ChangesScope, 'id'>): ChangeRecord[];
+  /** Oldest first. With an `id`, the other turns are left out. */
+  inConversation(scope: ChangesScope): ChangeRecord[];
+  turnIdsIn(scope: ChangesScope): string[];
   /** Those of the conversation that hold contents. It is quick, since none is parsed. */
   storedIn(scope: Omit<ChangesScope, 'id'>): (RecordKey & { folder: string })[];
   where(clauses: string, ...values: string[]): ChangeRecord[];
@@ -86,11 +88,24 @@ export function openRecords(profile: string, onSaved: (record: ChangeRecord) => 
   return {
     ...{ home, isUnused, database, where, folderOf },
     get: ({ workspaceId, id }) => where('workspace = ? AND id = ?', workspaceId, id)[0],
-    inConversation: ({ workspaceId, conversation }) =>
-      where('workspace = ? AND conversation = ? ORDER BY position', workspaceId, conversation),
+    inConversation: ({ workspaceId, conversation, id = '' }) =>
+      where(
+        `${IN_CONVERSATION} AND (?3 IN ('', id) OR kind = 'undo') ORDER BY position`,
+        workspaceId,
+        conversation,
+        id,
+      ),
+    turnIdsIn: ({ workspaceId, conversation }) =>
+      database()
+        .all<RecordKey>(
+          `SELECT id FROM records WHERE ${IN_CONVERSATION} AND kind = 'turn' ORDER BY position`,
+          workspaceId,
+          conversation,
+        )
+        .map(({ id }) => id),
     storedIn: ({ workspaceId, conversation }) =>
       database().all(
-        'SELECT workspace AS workspaceId, id, folder FROM records WHERE workspace = ? AND conversation = ? AND bytes > 0',
+        `SELECT workspace AS workspaceId, id, folder FROM records WHERE ${IN_CONVERSATION} AND bytes > 0`,
         ...[workspaceId, conversation],
       ),
     save(record, bytes) {

@@ -54,7 +54,7 @@ export async function viewChanges(context: ChangesContext, scope: ChangesScope):
   const isEvicted = turns.some((turn) => turn.isEvicted);
   return {
     folder: last.folder,
-    runIds: all.flatMap(({ kind, id }) => (kind === 'turn' ? id : [])),
+    runIds: context.records.turnIdsIn(scope),
     files,
     repositoryNotes: turns.flatMap((turn) =>
       (turn.repository?.notes ?? []).map((note) => (holdsInRepository(turn) ? note : `${note} (undone)`)),

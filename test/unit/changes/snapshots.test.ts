@@ -159,7 +159,7 @@ test('names what it cannot cover, and an undo leaves that alone whatever the ign
 
 test('a sandbox’s placeholders are no changes, whether they come or go', async () => {
   const rig = changesRig();
-  const names = ['.bashrc', '.mcp.json', '.claude/settings.json', '.codex'];
+  const names = ['.bashrc', '.mcp.json', '.claude/settings.json', '.codex', '.aws'];
   const came = await rig.turn(() => {
     write(rig.folder, Object.fromEntries(names.map((name) => [name, ''])));
     for (const name of ['.claude/.cc-writes', '.git']) mkdirSync(join(rig.folder, name));

@@ -158,6 +158,15 @@ test('never writes through a link that has taken a folder’s place', async () =
   expect(await rig.view()).toMatchObject({ canUndo: true });
 });
 
+test('does not make a folder again that was removed since', async () => {
+  const rig = changesRig();
+  write(rig.folder, { 'a.txt': 'one' });
+  await rig.turn(() => rmSync(join(rig.folder, 'a.txt')));
+  rmSync(rig.folder, { recursive: true });
+  await expect(rig.undo()).rejects.toThrow('was moved or removed');
+  expect(existsSync(rig.folder)).toBe(false);
+});
+
 test('waits for no agent: an undo in a busy folder is refused', async () => {
   const rig = changesRig();
   await rig.turn(() => write(rig.folder, { 'a.txt': 'x' }));

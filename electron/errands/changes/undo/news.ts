@@ -19,7 +19,7 @@ export function findNews(
 ): News | undefined {
   const untold = records.where(UNTOLD, turn.workspaceId, turn.conversation, turn.folder);
   if (untold.length === 0) return undefined;
-  const all = records.inConversation(turn);
+  const all = records.inConversation({ ...turn, id: undefined });
   const undoneNow = findUndone(all);
   const undoneThen = findUndone(all.filter(({ id }) => !untold.some((undo) => undo.id === id)));
   const lines = new Map<string, string>();

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { realpath, rm } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
-import { uniq } from 'es-toolkit';
+import { noop, uniq } from 'es-toolkit';
 import { type Change, type ChangesScope, REPOSITORY, type UndoOutcome, type UndoRequest } from '#shared/ipc/changes.ts';
 import { messageOf } from '#shared/result.ts';
-import { realPathOf } from '../../../storage/paths.ts';
 import type { ChangesContext } from '../context.ts';
 import { isFolder, parentsOf } from '../entries.ts';
 import { copyContents } from '../objects.ts';
@@ -74,7 +73,7 @@ export async function undoChanges(context: ChangesContext, request: ChangesScope
   const folder = sources[0]?.record.folder;
   if (!folder) throw new Error('There is nothing left to undo.');
   if (sources.some(({ record }) => record.isEvicted)) throw new Error('The snapshot was removed to make room.');
-  if ((await realPathOf(folder)) !== folder) throw new Error('The folder was replaced by a link since.');
+  if ((await realpath(folder).catch(noop)) !== folder) throw new Error(`The folder ${folder} was moved or removed.`);
 
   const place = workplaceFor(context, folder);
   const { git, repository } = place;
