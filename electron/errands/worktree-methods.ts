@@ -39,8 +39,13 @@ export function serveWorktreeMethods(
   const list = (): Worktree[] =>
     worktrees.getState().worktrees.flatMap((each) => (each.state === 'discarded' ? [] : worktreeSchema.parse(each)));
   const shown = createStore(list);
-  worktrees.subscribe(() => shown.setState(list(), true));
+  const shownOptions = createStore(() => worktrees.getState().folders);
+  worktrees.subscribe(({ folders }) => {
+    shown.setState(list(), true);
+    shownOptions.setState(folders, true);
+  });
   ipc.publish('worktrees', shown);
+  ipc.publish('worktreeOptions', shownOptions);
 
   async function projectAt(typed: string): Promise<Result<string>> {
     const policy = await computer.policy();

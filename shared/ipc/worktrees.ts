@@ -55,4 +55,4 @@ export const worktreesMethods = {
   'worktrees.show': method(worktreeId).returns(),
 };
 
-export type WorktreesStates = { worktrees: Worktree[] };
+export type WorktreesStates = { worktrees: Worktree[]; worktreeOptions: WorktreeOptions[] };

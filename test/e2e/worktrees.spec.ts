@@ -27,6 +27,7 @@ test('an errand moves out of a busy folder, and its result is applied past a cla
   await button(page, 'Save').click();
   await expect(button(page, 'Save')).toBeHidden();
   await page.keyboard.press('Escape');
+  await expect(page.getByText('Worktree set-up')).toBeVisible();
 
   const gate = join(machine.folder, 'gate');
   const first = await account.ask(`do:wait ${gate}`);

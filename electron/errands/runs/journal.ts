@@ -69,7 +69,7 @@ const summaryOf = (run: StoredRun): RunSummary => runSummarySchema.parse(describ
 export function openJournal(workspaceFolder: string, log: Log, onEvents: (id: string) => void = noop): Journal {
   const file = join(workspaceFolder, 'errands.db');
   const isNew = !existsSync(file);
-  const database = openDatabase(file, JOURNAL_MIGRATIONS);
+  const database = openDatabase(file, JOURNAL_MIGRATIONS, { isOnlyCopy: true });
   const readRuns = (where: string, ...values: string[]): StoredRun[] =>
     database.isOpen() ? database.json(RECORDS, `WHERE ${where}`, ...values) : [];
   const inMemory = new Map(readRuns('open ORDER BY position').map((run) => [run.id, run]));

@@ -20,25 +20,27 @@ function summaryOf({ paths, variables, runsExtensions, customAgents }: FolderOpt
 
 export function OptionsSection({ onOpen }: { onOpen(path: string): void }): ReactNode {
   const { folderOptions } = useMain('computer').settings;
+  const summaries = [
+    ...folderOptions.map((options) => ({ path: options.path, text: summaryOf(options) })),
+    ...useMain('worktreeOptions').map(({ path, isDefault }) => ({
+      path,
+      text: isDefault ? 'A worktree for each errand' : 'Worktree set-up',
+    })),
+  ];
   return (
     <Section
       title="Folder options"
-      hint="Give a folder more paths and variables, turn on its hooks and MCP servers, or allow an agent that you added."
+      hint="Give a folder more paths and variables, set up its worktrees, turn on its hooks and MCP servers, or allow an agent that you added."
     >
       <Card>
-        {folderOptions.map((options) => (
-          <Row key={options.path}>
+        {[...Map.groupBy(summaries, ({ path }) => path)].map(([path, parts]) => (
+          <Row key={path}>
             <FolderCog />
             <Grow>
-              {options.path}
-              <Muted>{summaryOf(options)}</Muted>
+              {path}
+              <Muted>{parts.map(({ text }) => text).join(' · ')}</Muted>
             </Grow>
-            <IconButton
-              small
-              icon={Settings2}
-              label={`Change the options for ${options.path}`}
-              onClick={() => onOpen(options.path)}
-            />
+            <IconButton small icon={Settings2} label={`Change the options for ${path}`} onClick={() => onOpen(path)} />
           </Row>
         ))}
         <AddField

@@ -48,8 +48,11 @@ export function openWorktreeStore(profile: string): WorktreeStore {
     forget: (id) => update({ worktrees: allBut(id) }),
     optionsOf: (path) =>
       getState().folders.find((each) => each.path === path) ?? { path, isDefault: false, copied: [], setUpCommand: '' },
-    saveOptions: (options) =>
-      update({ folders: [...getState().folders.filter(({ path }) => path !== options.path), options] }),
+    saveOptions(options) {
+      const others = getState().folders.filter(({ path }) => path !== options.path);
+      const isEmpty = !options.isDefault && !options.setUpCommand && options.copied.length === 0;
+      update({ folders: isEmpty ? others : [...others, options] });
+    },
   };
 }
 
