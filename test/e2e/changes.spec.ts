@@ -47,6 +47,11 @@ test('review what an errand changed, comment on it, and undo it after a restart,
   await expect(diff.locator('.cm-changedText')).toHaveText('Goodbye');
   await expect(diff.getByText('export', { exact: true })).toBeVisible();
   await expectAccessible(page);
+  await diff.getByText('export', { exact: true }).click();
+  await page.keyboard.press('c');
+  await expect(page.getByLabel('Comment on src/greet.ts:1')).toBeFocused();
+  await expect(page.getByLabel('Comment on src/greet.ts:1')).toBeEmpty();
+  await page.keyboard.press('Escape');
   await page.keyboard.press('s');
   await expect(diff.locator('.cm-changedText')).toHaveText(['Hello', 'Goodbye']);
 
@@ -101,4 +106,8 @@ test('review what an errand changed, comment on it, and undo it after a restart,
   await button(page, 'Bring back').click();
   await expect(page.getByText('The changes are back.')).toBeVisible();
   expect(treeOf(folder)).toEqual(edited);
+
+  await app.go('/settings');
+  await page.getByLabel('Snapshot limit').selectOption('Up to 5 GB');
+  await expect.poll(() => app.call('changes.space')).toMatchObject({ gigabytes: 5 });
 });

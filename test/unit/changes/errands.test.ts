@@ -1,6 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
+import { KEPT } from '#electron/errands/runs/journal.ts';
 import { createRig, unwrap } from '../../support/errand-rig.ts';
 import { write } from './folders.ts';
 
@@ -25,6 +27,25 @@ test('the asker gets the list, the agent hears of an undo, and deleting the erra
   expect(await host.call('changes.view', scopeOf(id))).toBeUndefined();
   const left = () => ['records', 'caches', 'trash'].flatMap((name) => readdirSync(join(rig.profile, 'changes', name)));
   await expect.poll(left).toEqual([]);
+});
+
+test('a run that the history’s limit pushes out loses its snapshot', async () => {
+  const rig = await createRig();
+  const host = await rig.start();
+  const id = await rig.ask('do:write note.txt');
+  await rig.ended(id);
+  await expect.poll(async () => (await host.call('errands.get', { id })).delivery).toBe('delivered');
+  expect(await host.call('changes.view', scopeOf(id))).toMatchObject({ canUndo: true });
+  // As if that many runs had come since.
+  const journal = new DatabaseSync(join(rig.profile, 'workspaces/main/errands.db'));
+  const next = await rig.ask('do:say Next');
+  await rig.ended(next);
+  journal.exec('PRAGMA busy_timeout = 5000');
+  journal.prepare('UPDATE runs SET position = position - ? WHERE id = ?').run(KEPT.runs, id);
+  journal.close();
+  await rig.ended(await rig.ask('do:say Last'));
+  await expect.poll(() => host.call('changes.view', scopeOf(id))).toBeUndefined();
+  expect(await host.call('changes.view', scopeOf(next))).toBeDefined();
 });
 
 test('a read-only turn takes no snapshot', async () => {
