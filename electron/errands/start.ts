@@ -3,7 +3,7 @@ import { Mutex, once } from 'es-toolkit';
 import { type Run, runRoute } from '#shared/ipc/errands.ts';
 import { messageOf } from '#shared/result.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
-import type { Agents } from '../agents/agents.ts';
+import type { AgentHost } from '../agents/host.ts';
 import type { Workspace, Workspaces } from '../connections/workspace.ts';
 import type { Platform, Unsubscribe } from '../services.ts';
 import { until } from '../waiting.ts';
@@ -36,7 +36,7 @@ export interface ErrandsOptions {
   platform: Pick<Platform, 'profile' | 'ipc' | 'log' | 'desktop' | 'tray' | 'lifecycle' | 'control'>;
   workspaces: Pick<Workspaces, 'store' | 'each'>;
   /** Its discovery is started here, once the first heartbeat has left. */
-  agents: Agents;
+  agents: AgentHost;
   /** Somebody has used this computer's keyboard or pointer lately. */
   hasRecentInput(): boolean;
   home?: string;

@@ -51,7 +51,10 @@ function headersFor(key: string, endUser = ''): Record<string, string> {
   return pickBy({ [KEY_HEADER]: key, [END_USER_HEADER]: endUser }, Boolean) as Record<string, string>;
 }
 
-export function openAgents(platform: Pick<Platform, 'profile' | 'fetchFor' | 'relay'>, secrets: Secrets): IreneAgents {
+export function openAgentHost(
+  platform: Pick<Platform, 'profile' | 'fetchFor' | 'relay'>,
+  secrets: Secrets,
+): IreneAgents {
   const fetch = platform.fetchFor('app');
   const file = openJsonFile(join(platform.profile, 'irene', 'agents.json'), {
     version: 1,

@@ -2,7 +2,7 @@ import type { Secrets } from '../connections/secrets.ts';
 import type { Workspaces } from '../connections/workspace.ts';
 import type { LaunchOptions } from '../launch-options.ts';
 import type { Platform } from '../services.ts';
-import { type IreneAgents, type LocalAddress, openAgents } from './agents.ts';
+import { type IreneAgents, type LocalAddress, openAgentHost } from './agents.ts';
 import { checkAgents } from './checks.ts';
 
 export interface ConnectOptions {
@@ -21,7 +21,7 @@ export function connectIrene({
   localAddress,
   fromEnvironment,
 }: ConnectOptions): IreneAgents {
-  const agents = openAgents(platform, secrets);
+  const agents = openAgentHost(platform, secrets);
   const given = fromEnvironment && agents.addFromEnvironment(fromEnvironment);
   workspaces.each(({ id, kind }) => kind === 'local' && agents.addLocal(`irene-${id}`, localAddress));
   platform.control.addChecks(() => checkAgents(agents));

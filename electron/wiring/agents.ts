@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { type Agents, openAgents } from '../agents/agents.ts';
+import { type AgentHost, openAgentHost } from '../agents/host.ts';
 import type { Platform } from '../services.ts';
 
-export function agentsOf({ profile, power }: Platform): Agents {
-  return openAgents({ cacheFile: join(profile, 'agents.json'), env: process.env, power });
+export function agentsOf({ profile, power }: Platform): AgentHost {
+  return openAgentHost({ cacheFile: join(profile, 'agents.json'), env: process.env, power });
 }

@@ -1,4 +1,4 @@
-import type { Agents } from '../agents/agents.ts';
+import type { AgentHost } from '../agents/host.ts';
 import { startBackups } from '../connections/backups.ts';
 import type { Connections } from '../connections/start.ts';
 import type { Errands } from '../errands/start.ts';
@@ -20,7 +20,7 @@ import { startReplica } from '../workspace/replica/start.ts';
 interface Started {
   platform: Platform;
   connections: Connections;
-  agents: Agents;
+  agents: AgentHost;
   errands: Errands;
 }
 

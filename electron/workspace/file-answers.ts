@@ -4,14 +4,14 @@ import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
 import { wholeText } from '#shared/errands/run-text.ts';
 import type { Run } from '#shared/ipc/errands.ts';
 import type { TurnAnswer } from '#shared/ipc/irene.ts';
-import type { Agents } from '../agents/agents.ts';
+import type { AgentHost } from '../agents/host.ts';
 import type { Workspaces } from '../connections/workspace.ts';
 import type { Errands } from '../errands/start.ts';
 import type { OutboxApi } from './outbox/start.ts';
 
 interface Parts {
   workspaces: Pick<Workspaces, 'each'>;
-  agents: Pick<Agents, 'getState'>;
+  agents: Pick<AgentHost, 'getState'>;
   errands: Pick<Errands, 'onEnded' | 'endedWithOrigin'>;
   irene: {
     answers: Pick<StoreApi<{ all: TurnAnswer[] }>, 'getState' | 'subscribe'>;

@@ -4,14 +4,11 @@ import { Redirect, useParams } from 'wouter';
 import { useMain } from '#renderer/app/main-state.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
-import { warmUpMarkdown } from '#renderer/ui/markdown/warm-up.ts';
 import { EmptyState } from '#renderer/ui/states.tsx';
 import { agentRoute } from '#shared/irene/session-ref.ts';
 import { AgentPage } from './agent/agent-page.tsx';
 import { askForAgent } from './agent-dialog-store.ts';
 import { SessionPage } from './session/session-page.tsx';
-
-warmUpMarkdown();
 
 /** The router has decoded all of a segment but the characters that would have split it. */
 function decode(segment: string): string {

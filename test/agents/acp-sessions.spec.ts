@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { openAgents } from '#electron/agents/agents.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { expect, test } from './fixture.ts';
 
@@ -79,7 +79,7 @@ for (const [agent, { released, files, command, model: offered }] of Object.entri
     const ran = join(folder, '../ran');
     writeFiles(folder, files(['touch', ran]));
     const setup = { agent, folder, access: 'default', trusted: true };
-    const offer = await openAgents({ cacheFile: join(profile, 'other/agents.json'), env }).describe(setup);
+    const offer = await openAgentHost({ cacheFile: join(profile, 'other/agents.json'), env }).describe(setup);
     expect(offer.models).toContainEqual(expect.objectContaining(offered));
     expect(offer.commands).toContainEqual({ name: command, description: 'Greets' });
     expect(offer.commands).toContainEqual({ name: 'tidy', description: 'Tidies' });

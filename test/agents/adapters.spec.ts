@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openAgents } from '#electron/agents/agents.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { listProcesses } from '#electron/agents/processes/process-table.ts';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { WRITTEN_TEXT } from '../support/scripted-model/dialects.ts';
@@ -164,7 +164,7 @@ test('discovery gives each version and sign-in, and no agent that is signed out 
   model,
   folder,
 }) => {
-  const agents = openAgents({ cacheFile: join(machine.profile, 'agents.json'), env });
+  const agents = openAgentHost({ cacheFile: join(machine.profile, 'agents.json'), env });
   await agents.refresh();
   const versions = Object.values(pins.dependencies).sort();
   expect(

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import which from 'which';
-import { openAgents } from '#electron/agents/agents.ts';
 import { claude } from '#electron/agents/drivers/claude/claude.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { expect, test } from './fixture.ts';
 
@@ -337,7 +337,7 @@ test('claude lists its models and commands, and neither asks a model nor runs a 
 }) => {
   writeFiles(home, { '.claude/settings.json': { hooks: { SessionStart: hook(`touch ${home}/ran`) } } });
   writeFiles(folder, { '.claude/commands/team/ship.md': '---\ndescription: Ships it\n---\nShip.' });
-  const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
+  const agents = openAgentHost({ cacheFile: join(profile, 'agents.json'), env });
   const { models, commands } = await agents.describe({ agent: 'claude', folder, access: 'default', trusted: false });
   expect(models).toContainEqual({ id: 'opus', label: 'Opus', provider: 'anthropic' });
   expect(commands[0]).toEqual({ name: 'team:ship', description: 'Ships it' });

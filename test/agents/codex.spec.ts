@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openAgents } from '#electron/agents/agents.ts';
 import { DRIVERS } from '#electron/agents/drivers/all.ts';
 import { codexDriver } from '#electron/agents/drivers/codex/codex.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { writeFiles } from '../support/scripted-model/agent-home.ts';
 import { test as base, expect } from './fixture.ts';
 
@@ -288,7 +288,7 @@ test('codex names its models and skills, and takes several turns in one process'
   profile,
 }) => {
   writeFiles(folder, { '.agents/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies\n---\nTidy up.' });
-  const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
+  const agents = openAgentHost({ cacheFile: join(profile, 'agents.json'), env });
   const offer = await agents.describe({ agent: 'codex', folder, access: 'default', trusted: false });
   expect(offer.commands).toContainEqual({ name: 'tidy', description: 'Tidies' });
   expect([offer.models[0], model.requests]).toMatchObject([{ provider: 'scripted', id: expect.any(String) }, []]);

@@ -2,7 +2,7 @@ import { globSync, mkdirSync, symlinkSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import which from 'which';
-import { openAgents } from '#electron/agents/agents.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { test as base, expect } from '../support/app.ts';
 import { pointAgentsAt } from '../support/scripted-model/agent-home.ts';
 import { startScriptedModel } from '../support/scripted-model/server.ts';
@@ -45,7 +45,7 @@ export const test = base.extend({
   limits: [{}, { option: true }],
   /** Runs one turn with no app around it. */
   run: async ({ profile, env, folder, limits }, use) => {
-    const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env, limits });
+    const agents = openAgentHost({ cacheFile: join(profile, 'agents.json'), env, limits });
     const stop = new AbortController();
     const defaults = { folder, prompt: 'Go', access: 'default', trusted: false, signal: stop.signal, onEvent() {} };
     await use((agent, turn = {}) => agents.runTurn({ agent, ...defaults, ...turn }));

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { noop } from 'es-toolkit';
-import { openAgents } from '#electron/agents/agents.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { createRegistry } from '#electron/connections/registry.ts';
 import { startErrands } from '#electron/errands/start.ts';
 import { methods } from '#shared/ipc/table.ts';
@@ -63,7 +63,7 @@ export function startErrandHost({
   const workspaces = createRegistry(platform);
   const env = { HOME: home, PATH: '/usr/bin:/bin', COMPANION_AGENT_PATH: agentPath };
   const agents = wrapAgents(
-    openAgents({
+    openAgentHost({
       cacheFile: join(profile, 'agents.json'),
       env,
       power: platform.power,

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openAgents } from '#electron/agents/agents.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import type { RunTurn } from '#electron/agents/turn.ts';
 import { agentServiceOf } from '#electron/local/irene/agent-service.ts';
 import { serveIrene } from '#electron/local/irene/server.ts';
@@ -36,7 +36,10 @@ export async function startIreneServer(options: IreneServerOptions = {}) {
   const agents = runTurn
     ? { runTurn, chooseAgent: async () => 'claude' }
     : agentServiceOf(
-        openAgents({ cacheFile: join(folder, 'agents.json'), env: { HOME: folder, COMPANION_AGENT_PATH: agentPath } }),
+        openAgentHost({
+          cacheFile: join(folder, 'agents.json'),
+          env: { HOME: folder, COMPANION_AGENT_PATH: agentPath },
+        }),
       );
   const { url, port, close } = await serveIrene({ folder, key, agents, preferredPort });
   const transport = ireneTransport(url, key);

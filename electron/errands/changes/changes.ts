@@ -18,15 +18,15 @@ import { findNews, type News } from './undo/news.ts';
 
 const BUSY = failure('busy', 'An agent is working in this folder. Stop it, or wait for it, and then undo.');
 
-type Turn = Pick<ChangeRecord, 'workspaceId' | 'id' | 'conversation' | 'folder'>;
+type RecordedTurn = Pick<ChangeRecord, 'workspaceId' | 'id' | 'conversation' | 'folder'>;
 
 /** What errands changed in their folders, for all workspaces. */
 export interface Changes extends Pick<ChangesContext, 'records' | 'space'> {
   /** Takes the snapshot before a turn. The caller holds the folder. It never rejects: a failure is shown on the page. */
-  begin(turn: Turn, signal: AbortSignal): Promise<void>;
+  begin(turn: RecordedTurn, signal: AbortSignal): Promise<void>;
   /** Takes the one after it, also after a restart, and gives the list for the asker. It never rejects. */
   finish(turn: RecordKey, agentGone?: Promise<unknown>): Promise<string>;
-  newsFor(turn: Turn): News | undefined;
+  newsFor(turn: RecordedTurn): News | undefined;
   view(scope: ChangesScope): Promise<ChangesView | undefined>;
   read(scope: ChangesScope, oids: string[]): Promise<Result<Buffer[]>>;
   undo(request: ChangesScope & UndoRequest): Promise<Result<UndoOutcome>>;
@@ -73,7 +73,7 @@ export function openChanges({ profile, home, env, queue, log, ...limits }: Chang
     );
   }
 
-  async function takeBefore(turn: Turn, signal: AbortSignal): Promise<Before | undefined> {
+  async function takeBefore(turn: RecordedTurn, signal: AbortSignal): Promise<Before | undefined> {
     const empty = { changes: [], files: [], uncovered: [], reverts: [] };
     const record: ChangeRecord = { ...turn, ...empty, kind: 'turn', at: Date.now(), isOpen: true };
     records.save(record);

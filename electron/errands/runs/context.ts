@@ -1,5 +1,5 @@
 import type { Mutex } from 'es-toolkit';
-import type { Agents } from '../../agents/agents.ts';
+import type { AgentHost } from '../../agents/host.ts';
 import type { Steer } from '../../agents/turn.ts';
 import type { Log } from '../../services.ts';
 import type { Changes } from '../changes/changes.ts';
@@ -17,7 +17,7 @@ export interface Computer {
   home: string;
   timings: Timings;
   settings: Settings;
-  agents: Agents;
+  agents: AgentHost;
   changes: Changes;
   worktrees: WorktreeStore;
   /** Held while a run's folder is looked up, so that runs reach the queue in the order in which they came. */

@@ -1,5 +1,5 @@
 import { BUILT_IN_AGENT } from '#shared/agents/built-in.ts';
-import type { Agents } from '../../agents/agents.ts';
+import type { AgentHost } from '../../agents/host.ts';
 import type { RunTurn } from '../../agents/turn.ts';
 
 const LOOK_AGAIN_AFTER_MS = 60_000;
@@ -13,7 +13,7 @@ export interface AgentService {
   runTurn: RunTurn;
 }
 
-export function agentServiceOf({ findUsable, refresh, runTurn, queue }: Agents): AgentService {
+export function agentServiceOf({ findUsable, refresh, runTurn, queue }: AgentHost): AgentService {
   let lookedAt = performance.now();
   return {
     async chooseAgent(previous) {

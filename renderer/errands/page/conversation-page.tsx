@@ -23,12 +23,12 @@ import { DeliveryNotice, WaitNotice } from './run-notices.tsx';
 import { SentAttachment } from './sent-attachment.tsx';
 import { TurnEnding } from './turn-ending.tsx';
 import { rowsOf } from './turn-rows.ts';
-import type { Turn, Turns } from './turns.ts';
+import type { ErrandTurn, Turns } from './turns.ts';
 import { usePresence } from './use-presence.ts';
 
 function transcriptOf(
   { turns: shown, current }: Conversation<Run>,
-  turns: Turn[],
+  turns: ErrandTurn[],
   onEdit: (run: Run) => void,
 ): { rows: ShownRow[]; answer: number | undefined } {
   const byRun = new Map(turns.map((turn) => [turn.run, turn]));
@@ -37,7 +37,7 @@ function transcriptOf(
   // Nothing is shown from before a gap.
   const lastCut = shown.findLastIndex((run) => byRun.get(run)?.isCut);
   for (const run of shown.slice(Math.max(lastCut, 0))) {
-    const own = rowsOf(byRun.get(run) as Turn);
+    const own = rowsOf(byRun.get(run) as ErrandTurn);
     if (own.answer >= 0) answer = rows.length + own.answer;
     for (const row of own.rows) rows.push(row);
     const content = <TurnEnding key={run.id} run={run} isLatest={run === current} onEdit={onEdit} />;

@@ -1,6 +1,6 @@
 import type { Row } from '#shared/conversation/reducer.ts';
 import { isOver } from '#shared/worklyn/errand.ts';
-import type { Turn } from './turns.ts';
+import type { ErrandTurn } from './turns.ts';
 
 export interface TurnRows {
   rows: Row[];
@@ -30,10 +30,10 @@ function withoutOpenQuestions(steps: Row[], hasEnded: boolean): Row[] {
   });
 }
 
-const made = new WeakMap<Turn, TurnRows>();
+const made = new WeakMap<ErrandTurn, TurnRows>();
 
 /** The prompt, the steps, and the answer where the steps lack it. A turn that has not changed gives the same rows. */
-export function rowsOf(turn: Turn): TurnRows {
+export function rowsOf(turn: ErrandTurn): TurnRows {
   const known = made.get(turn);
   if (known) return known;
   const { prompt, attachments, startedAt, status, answer } = turn.run;

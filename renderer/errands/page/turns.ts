@@ -10,7 +10,7 @@ import { KEYS } from '../use-runs.ts';
 /** What is read first, so that a long conversation opens as quickly as a short one. */
 const RECENT = { turns: 4, events: 200, fewestRows: 60 };
 
-export interface Turn {
+export interface ErrandTurn {
   run: Run;
   /** What it did between its prompt and its ending. */
   steps: Row[];
@@ -21,7 +21,7 @@ export interface Turn {
 
 export interface Turns {
   /** Every turn of the conversation, oldest first. */
-  turns: Turn[];
+  turns: ErrandTurn[];
   /** Reads what was cut. */
   readWhole(): void;
 }
@@ -30,7 +30,7 @@ export interface Turns {
 type Extent = 'none' | 'end' | 'all';
 
 /** Reads only the events that are new. They are asked for second, so they are never behind the run. */
-async function readTurn(id: string, extent: Extent, known?: Turn | null): Promise<Turn | null> {
+async function readTurn(id: string, extent: Extent, known?: ErrandTurn | null): Promise<ErrandTurn | null> {
   const after = known?.position ?? (extent === 'end' ? -RECENT.events : 0);
   const [run, { events, position }] = await Promise.all([
     call('errands.get', { id }),
@@ -45,11 +45,12 @@ async function readTurn(id: string, extent: Extent, known?: Turn | null): Promis
 }
 
 /** `undefined` until all have been read once. A turn that is added later is left out until it has been read. */
-function useReadTurns(ids: string[] | undefined, extentOf: (index: number) => Extent): Turn[] | undefined {
+function useReadTurns(ids: string[] | undefined, extentOf: (index: number) => Extent): ErrandTurn[] | undefined {
   const queries = (ids ?? []).map((id, index) => {
     const extent = extentOf(index);
     const queryKey = [...KEYS.run(id), extent];
-    const queryFn = (): Promise<Turn | null> => readTurn(id, extent, queryClient.getQueryData<Turn | null>(queryKey));
+    const queryFn = (): Promise<ErrandTurn | null> =>
+      readTurn(id, extent, queryClient.getQueryData<ErrandTurn | null>(queryKey));
     return { queryKey, queryFn, structuralSharing: false, throwOnError: true };
   });
   const reads = useQueries({ queries }, queryClient);

@@ -2,8 +2,8 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import which from 'which';
-import { type Agents, openAgents } from '#electron/agents/agents.ts';
 import { inheritable, splitPath, withFolderOnPath } from '#electron/agents/environment.ts';
+import { type Agents, openAgentHost } from '#electron/agents/host.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 import { setUp } from './set-up.ts';
@@ -12,7 +12,7 @@ import { setUp } from './set-up.ts';
 function launch(home: string, startUp: string, options: { env?: object; loginShellMs?: number } = {}): Agents {
   const shell = join(home, 'shell');
   writeFileSync(shell, `#!/bin/sh\n${startUp}\nexec /bin/sh -c "$4"\n`, { mode: 0o755 });
-  return openAgents({
+  return openAgentHost({
     cacheFile: join(home, 'agents.json'),
     env: { HOME: home, SHELL: shell, PATH: join(home, 'bare'), ...options.env },
     limits: { loginShellMs: options.loginShellMs ?? 60_000 },

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { openAgents } from '#electron/agents/agents.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import type { AgentLimits } from '#electron/agents/limits.ts';
 import type { AgentTurn } from '#electron/agents/turn.ts';
 import type { ConversationEvent } from '#shared/conversation/events.ts';
@@ -14,7 +14,7 @@ export function setUp({ limits, env }: { limits?: Partial<AgentLimits>; env?: No
   const folder = join(home, 'work');
   mkdirSync(folder);
   const fake = installFakeAgent(join(home, 'agents'));
-  const agents = openAgents({
+  const agents = openAgentHost({
     cacheFile: join(home, 'agents.json'),
     env: { HOME: home, COMPANION_AGENT_PATH: fake.folder, ...env },
     limits: { killGraceMs: 200, ...limits },

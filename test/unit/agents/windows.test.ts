@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
-import { openAgents } from '#electron/agents/agents.ts';
 import { readRule } from '#electron/agents/drivers/claude/settings.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import type { Turn } from '#electron/agents/turn.ts';
 import { installFakeAgent } from '../../support/fake-agent.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
@@ -38,7 +38,7 @@ function setUp() {
   const powerShell = installProgram(join(home, 'System32/WindowsPowerShell/v1.0/powershell.exe'), 'powershell');
   vi.stubEnv('SystemRoot', home);
   vi.stubEnv('comspec', installProgram(join(home, 'System32/interpreter.exe'), 'cmd'));
-  const agents = openAgents({
+  const agents = openAgentHost({
     cacheFile: join(home, 'profile', 'agents.json'),
     env: { UserProfile: home, COMPANION_AGENT_PATH: shims },
     limits: { killGraceMs: 200 },

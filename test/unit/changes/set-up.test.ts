@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { openAgents } from '#electron/agents/agents.ts';
 import { commandShortcoming } from '#electron/agents/drivers/acp/shell.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { createRig, failedBecause, unwrap } from '../../support/errand-rig.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 import { ENV, repositoryWith, write } from './folders.ts';
@@ -77,7 +77,7 @@ confined('after a kill during the set-up, nothing of it is left and the errand i
 test('where nothing can confine it, the command runs only if the user allows it, and without their secrets', async () => {
   const [home, profile, folder] = [scratchFolder(), scratchFolder(), scratchFolder()];
   const env = { HOME: home, PATH: home, COMPANION_AGENT_PATH: home, NPM_TOKEN: 'secret' };
-  const agents = openAgents({ cacheFile: join(profile, 'agents.json'), env });
+  const agents = openAgentHost({ cacheFile: join(profile, 'agents.json'), env });
   const { signal } = new AbortController();
   const turn = { agent: '', folder, access: 'default', trusted: false, signal, title: '', onEvent() {} } as const;
   const run = (ask) => agents.runCommand({ ...turn, command: 'echo "ran$NPM_TOKEN" > log', ask });

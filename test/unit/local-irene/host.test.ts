@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openAgents } from '#electron/agents/agents.ts';
+import { openAgentHost } from '#electron/agents/host.ts';
 import { serveAgentsTo } from '#electron/local/agent-bridge.ts';
 import { createLocalHost } from '#electron/local/host.ts';
 import { agentServiceOf } from '#electron/local/irene/agent-service.ts';
@@ -17,7 +17,7 @@ test.skipIf(MISSES_DAEMONS)(
     const home = scratchFolder();
     const fake = installFakeAgent(join(home, 'agents'));
     let child: ReturnType<typeof forkLocalProcess> | undefined;
-    const agents = openAgents({
+    const agents = openAgentHost({
       cacheFile: join(home, 'profile/agents.json'),
       env: { HOME: home, COMPANION_AGENT_PATH: fake.folder },
     });

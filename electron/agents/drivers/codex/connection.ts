@@ -8,7 +8,7 @@ import { rateLimitsSchema, resetOf, turnSchema, verdictOf } from './endings.ts';
 import { inputOf, listCommands, listModels } from './offers.ts';
 import { openRpc } from './rpc.ts';
 import type { CodexRequest } from './sandbox.ts';
-import { openSession, type Session } from './session.ts';
+import { type CodexThread, openSession } from './session.ts';
 
 const SUBAGENTS_FINISHED = 'Your subagents have now finished. Give your final answer, with their results.';
 
@@ -22,7 +22,7 @@ export function connectCodex(link: AgentLink, request: CodexRequest): AgentConne
   const working = new Map<string, string | undefined>();
   const seenThreads = new Set<string>();
   const liveTurns = new Set<string>();
-  let session: Session = { threadId: '', provider: '' };
+  let session: CodexThread = { threadId: '', provider: '' };
   let ended = Promise.withResolvers<Verdict>();
   let started: Promise<string | undefined> = Promise.resolve(undefined);
   let allIdle = noop;

@@ -24,7 +24,7 @@ const openedSchema = inForceSchema.extend({ thread: z.object({ id: z.string(), p
 
 type Thread = z.infer<typeof openedSchema>['thread'];
 
-export interface Session {
+export interface CodexThread {
   threadId: string;
   provider: string;
 }
@@ -49,7 +49,7 @@ async function renewInstructions(rpc: Rpc, { id, path }: Thread, text: string): 
 }
 
 /** Opens or resumes the thread, and rejects unless the confinement is in force in it. */
-export async function openSession(rpc: Rpc, request: CodexRequest): Promise<Session> {
+export async function openSession(rpc: Rpc, request: CodexRequest): Promise<CodexThread> {
   const { folder, installation, resume, runsExtensions } = request;
   await shakeHands(rpc, installation.env.CODEX_API_KEY);
   const { config } = await rpc.call('config/read', {}, z.object({ config: userConfigSchema }));

@@ -31,7 +31,7 @@ interface FileChange {
   theirs?: Version;
 }
 
-type Step = FileChange & { action: 'none' | 'take' | 'clash' | 'merge' | 'mark'; merged?: Buffer };
+type FileToApply = FileChange & { action: 'none' | 'take' | 'clash' | 'merge' | 'mark'; merged?: Buffer };
 
 const isFile = (version?: Version): boolean => version?.mode.startsWith('100') ?? false;
 const isSame = (one?: Version, other?: Version): boolean => one?.oid === other?.oid && one?.mode === other?.mode;
@@ -90,7 +90,7 @@ async function isBlocked(top: string, path: string, removed: Set<string>): Promi
   );
 }
 
-async function merge(project: Checkout, worktree: StoredWorktree, change: FileChange): Promise<Step> {
+async function merge(project: Checkout, worktree: StoredWorktree, change: FileChange): Promise<FileToApply> {
   const { path, base } = change;
   const files = [join(project.repository.top, path), join(worktree.top, path)];
   const sizes = await Promise.all(files.map(async (file) => (await lstat(file)).size));
@@ -115,11 +115,11 @@ async function plan(
   worktree: StoredWorktree,
   changes: FileChange[],
   mine: Map<string, Version>,
-): Promise<Step[]> {
+): Promise<FileToApply[]> {
   const removed = new Set(
     changes.filter(({ path, base, theirs }) => !theirs && isSame(mine.get(path), base)).map(({ path }) => path),
   );
-  async function stepFor(change: FileChange): Promise<Step> {
+  async function stepFor(change: FileChange): Promise<FileToApply> {
     const { path, base, theirs } = change;
     const ours = mine.get(path);
     if (base?.mode === SUBMODULE || theirs?.mode === SUBMODULE) return { ...change, action: 'clash' };
@@ -133,18 +133,22 @@ async function plan(
     const canMerge = isFile(ours) && isFile(theirs) && (!base || isFile(base));
     return canMerge ? merge(project, worktree, change) : { ...change, action: 'clash' };
   }
-  const steps: Step[] = [];
+  const steps: FileToApply[] = [];
   for (const change of changes) steps.push(await stepFor(change));
   return steps;
 }
 
-async function remove({ repository: { top }, scope }: Checkout, { path }: Step): Promise<void> {
+async function remove({ repository: { top }, scope }: Checkout, { path }: FileToApply): Promise<void> {
   await rm(join(top, path));
   const emptied = parentsOf(path).filter((parent) => scope === '.' || parent.length > scope.length);
   for (const parent of emptied.reverse()) await rmdir(join(top, parent)).catch(noop);
 }
 
-async function write(top: string, worktree: StoredWorktree, { path, base, theirs, merged }: Step): Promise<void> {
+async function write(
+  top: string,
+  worktree: StoredWorktree,
+  { path, base, theirs, merged }: FileToApply,
+): Promise<void> {
   const [source, target] = [join(worktree.top, path), join(top, path)];
   await refuseLinksTo(source);
   const [facts, present] = await Promise.all([lstat(source), factsOf(target)]);
@@ -178,7 +182,7 @@ export async function applyWorktree(
     const repositories = result.repositories.filter((path) => !changes.some((change) => `${change.path}/` === path));
     const steps = [
       ...(await plan(project, worktree, changes, ours)),
-      ...repositories.map((path): Step => ({ path, action: 'clash' })),
+      ...repositories.map((path): FileToApply => ({ path, action: 'clash' })),
     ];
     const clashes = steps
       .filter(({ action }) => action === 'clash' || action === 'mark')

@@ -29,7 +29,7 @@ import {
 } from './turn.ts';
 
 /** The one place where agents run, for errands and for local Irene sessions. */
-export interface Agents
+export interface AgentHost
   extends Pick<Discovery, 'getState' | 'subscribe' | 'refresh' | 'findUsable' | 'setCustomAgents' | 'hasCommand'> {
   /** Callers hold a place in it while their turn runs. */
   queue: AgentQueue;
@@ -50,7 +50,7 @@ export interface Agents
   endIdle(): Promise<void>;
 }
 
-export interface AgentsOptions {
+export interface AgentHostOptions {
   /** Holds what was found last time. It lies directly in the profile, which is the folder hidden from agents. */
   cacheFile: string;
   env: NodeJS.ProcessEnv;
@@ -73,7 +73,7 @@ function fingerprintOf(turn: AgentTurn, session: string | undefined): string {
   return JSON.stringify([pick(turn, SETUP_KEYS), session]);
 }
 
-export function openAgents({ cacheFile, env, power, limits: chosenLimits }: AgentsOptions): Agents {
+export function openAgentHost({ cacheFile, env, power, limits: chosenLimits }: AgentHostOptions): AgentHost {
   const limits = { ...AGENT_LIMITS, ...chosenLimits };
   const journalFile = join(dirname(cacheFile), 'agents.sqlite');
   const journal = once(() => openHostJournal(journalFile));
