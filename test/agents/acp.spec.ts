@@ -60,7 +60,7 @@ for (const [agent, words] of Object.entries(WORDS)) {
       const steps = [
         words.search('needle'),
         words.skill('tidy'),
-        { shell: `cat ${secret}; env; ln -s ${secret} door; echo seen-""2` },
+        { shell: `cat ${secret} deep/.env; env; ln -s ${secret} door; echo seen-""2` },
         ...['deep/notes.txt', 'deep/.env', 'door', 'linked/notes.txt'].map((name) => ({ read: join(folder, name) })),
         ...[secret, join(extra, 'notes.txt')].map((read) => ({ read })),
       ];

@@ -9,7 +9,7 @@ import { existing, type Reach } from './reach.ts';
 const MAX_SEARCHED_FOLDERS = 500;
 /** Each is a mount, made again for every command. */
 const MAX_HIDDEN_UNTRACKED = 200;
-const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'target', '__pycache__']);
+export const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'target', '__pycache__']);
 /** What a commit in a linked worktree writes in the repository that it belongs to. */
 const SHARED_BY_WORKTREES = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];
 /** Through each of these, git can be made to run a program. */

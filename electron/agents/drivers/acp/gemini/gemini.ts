@@ -6,6 +6,7 @@ import { canRead } from '../../../confinement/reach.ts';
 import { findInOrAbove, misreadsAsUrl, option } from '../../common.ts';
 import type { Driver, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';
+import { hidingEnvFiles } from '../env-files.ts';
 import { projectDirectories } from '../instruction-links.ts';
 import { holdsHidden } from '../level.ts';
 import { commandShortcoming, prepareShell } from '../shell.ts';
@@ -20,7 +21,10 @@ const NOT_A_COMMAND = '[ "$1" != -c ] || { [ -n "$GEMINI_PROJECT_DIR" ] && [ -z 
 
 async function launch(request: LaunchRequest): Promise<Launch> {
   const { folder, installation, confinement, runsExtensions, extraPaths = [] } = request;
-  const [shell, names] = await Promise.all([prepareShell(request, NOT_A_COMMAND), instructionNames(request)]);
+  const [shell, names] = await Promise.all([
+    hidingEnvFiles(request).then((hiding) => prepareShell(hiding, NOT_A_COMMAND)),
+    instructionNames(request),
+  ]);
   const { PATH = '' } = installation.env;
   if (shell.path) await writeSearchFilters(dirname(shell.path), PATH);
   // Its restricted mode loads no instruction file, so the safe ones are handed to it.

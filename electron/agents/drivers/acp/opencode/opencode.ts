@@ -11,6 +11,7 @@ import type { Environment } from '../../../environment.ts';
 import { misreadsAsUrl, toolInputSchema } from '../../common.ts';
 import type { Driver, Installation, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';
+import { hidingEnvFiles } from '../env-files.ts';
 import { directoriesAbove, findLinkOut, objectionTo } from '../instruction-links.ts';
 import { ENV_FILE } from '../level.ts';
 import { commandShortcoming, prepareShell } from '../shell.ts';
@@ -49,7 +50,7 @@ function skillFolders({ env, home }: Installation): Promise<string[]> {
 async function launch(request: LaunchRequest): Promise<Launch> {
   const { folder, installation, confinement } = request;
   const [shell, instructions, definitions, extensions, alsoReadable] = await Promise.all([
-    prepareShell(request),
+    hidingEnvFiles(request).then(prepareShell),
     readInstructions(folder),
     readOwnDefinitions(folder),
     request.runsExtensions ? extensionConfig(folder) : {},
