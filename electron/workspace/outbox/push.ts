@@ -7,7 +7,7 @@ import { asTyped, type EditItem, isTransfer } from './item.ts';
 import type { LaneOptions, StepOutcome } from './lane.ts';
 import { mergeEdit } from './merge-edit.ts';
 import type { Queue } from './queue.ts';
-import { readAtoms, UNREADABLE } from './read-atoms.ts';
+import { type ReadFailure, readAtoms, UNREADABLE } from './read-atoms.ts';
 import { afterLookUp, toLookUp } from './renamed.ts';
 import { noteRewound, textEditsBehind } from './rewound.ts';
 import { createServerTextReader, type ServerText } from './server-text.ts';
@@ -18,6 +18,8 @@ import { followWritten } from './written-since.ts';
 
 /** Keeps a push within its time limit on a slow line. One larger patch travels alone. */
 const PUSH_CHARACTERS = 2 ** 20;
+/** When more edits than this meet a fault, it is the server that fails, and not their atoms. */
+const MAX_FAULTY_EDITS = 8;
 
 export interface PushOptions {
   store: OutboxStore;
@@ -28,6 +30,14 @@ export interface PushOptions {
 
 export function stalledBy(fault: CallFailure): StepOutcome {
   return { stalled: fault.status === 401 ? 'Sign in again to send it.' : fault.error };
+}
+
+/** An atom that the server cannot read keeps only its own edits waiting. */
+function afterFailedRead(fault: ReadFailure, edits: EditItem[], resting: Set<string>): StepOutcome {
+  const own = edits.filter(({ patch }) => patch.id === fault.atomId);
+  if (own.length === 0 || resting.size >= MAX_FAULTY_EDITS) return stalledBy(fault);
+  for (const { key } of own) resting.add(key);
+  return 'busy';
 }
 
 const isAgentsAnswer = ({ patch }: EditItem): boolean => patch.set?.['metadata.agent'] !== undefined;
@@ -77,9 +87,9 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
   const feed = followWritten(transport, signal);
   let limit = MAX_PATCHES_PER_PUSH;
 
-  async function lookUp(edits: EditItem[]): Promise<StepOutcome> {
+  async function lookUp(edits: EditItem[], resting: Set<string>): Promise<StepOutcome> {
     const atoms = await readAtoms(edits, transport, signal);
-    if (!atoms.ok) return stalledBy(atoms);
+    if (!atoms.ok) return afterFailedRead(atoms, edits, resting);
     queue.write((writer) => {
       for (const item of edits.filter(queue.isCurrent)) writer.put(afterLookUp(item, atoms.value.get(item.key)));
     });
@@ -90,12 +100,12 @@ export function createPushStep({ store, transport, signal, onSettled }: PushOpti
     const candidates = nextBatch(queue, resting, limit);
     if (candidates.length === 0) return 'idle';
     const unknown = toLookUp(candidates, queue);
-    if (unknown.length > 0) return lookUp(unknown);
+    if (unknown.length > 0) return lookUp(unknown, resting);
     const held = await holdRiskyDeletes(candidates, { queue, feed, transport, signal });
-    if (!held.ok) return stalledBy(held);
+    if (!held.ok) return afterFailedRead(held, candidates, resting);
     if (held.value) return 'progressed';
     const texts = await serverText.read([...candidates, ...textEditsBehind(candidates, queue)]);
-    if (!texts.ok) return stalledBy(texts);
+    if (!texts.ok) return afterFailedRead(texts, candidates, resting);
     if (
       noteRewound(
         store,

@@ -34,3 +34,19 @@ test('a malformed atom holds back only its own edit, which says why', async () =
 test('an id with a lone surrogate holds back no other edit', async () => {
   expect((await sendBehind('half\ud800', {})).unsent).toMatchObject([{ state: 'refused', text: 'New' }]);
 });
+
+test('an atom that the server keeps failing on holds back only its own edit, which goes once it can', async () => {
+  const { computer, transport } = await setUp();
+  await write(transport, create('odd', { name: 'Old' }));
+  let isFailing = true;
+  computer.isOnline = true;
+  computer.intercept = (path, init, forward) =>
+    isFailing && path.startsWith('/atoms/odd')
+      ? Promise.resolve(Response.json({ ok: false, error: 'Fault.' }, { status: 500 }))
+      : forward(path, init);
+  computer.queue(change('odd', { name: 'New' }, { name: 'Old' }), ...range(150).map((at) => create(`other-${at}`)));
+  await expect.poll(async () => Object.keys(await ownAtoms(transport)).length).toBe(151);
+  expect((await ownAtoms(transport)).odd.name).toBe('Old');
+  isFailing = false;
+  await expect.poll(async () => (await ownAtoms(transport)).odd.name).toBe('New');
+});
