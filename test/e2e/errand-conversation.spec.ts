@@ -296,6 +296,8 @@ test('a long conversation opens at its end, and keeps the place of a reader who 
 
   const seen = new Set();
   const scrollBack = async () => {
+    // Read first: rows that arrive after the calls were listed must not end the scrolling.
+    const first = await replies(page).first().textContent();
     const calls = await page.getByRole('log').evaluate((log) => {
       log.scrollTop -= 400;
       return [...log.querySelectorAll('[data-type=toolCall]')].map(
@@ -303,7 +305,7 @@ test('a long conversation opens at its end, and keeps the place of a reader who 
       );
     });
     for (const call of calls) if (call) seen.add(call);
-    return replies(page).first().textContent();
+    return first;
   };
   const unfolded = page.locator('[data-type=toolCall]', { hasText: 'step-149;' }).locator('details');
   await unfolded.locator('summary').click();
