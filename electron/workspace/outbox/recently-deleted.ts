@@ -9,6 +9,10 @@ const KEPT_MS = DELETED_KEPT_DAYS * 24 * 3_600_000;
 const SCHEMA = `
   CREATE TABLE deleted (id TEXT PRIMARY KEY, at INTEGER NOT NULL, atom TEXT NOT NULL);
   CREATE INDEX deletedByTime ON deleted (at)`;
+/** The outbox and the feed both name a delete, in either order. The later time is when it took effect. */
+const NOTE = `
+  INSERT INTO deleted VALUES (?, ?, ?)
+  ON CONFLICT (id) DO UPDATE SET at = excluded.at, atom = excluded.atom WHERE excluded.at >= at`;
 const ATOMS = { table: 'deleted', column: 'atom', schema: deletedAtomSchema };
 
 /** The server keeps a deleted tree but lists it nowhere, so this remembers the roots that can be restored. */
@@ -29,7 +33,7 @@ export function openRecentlyDeleted(folder: string, queue: Queue, now: () => num
     database.transaction(() => {
       for (const id of forgottenIds) database.run('DELETE FROM deleted WHERE id = ?', id);
       for (const atom of noted) {
-        database.run('INSERT OR REPLACE INTO deleted VALUES (?, ?, ?)', atom.id, atom.at, JSON.stringify(atom));
+        database.run(NOTE, atom.id, atom.at, JSON.stringify(atom));
       }
       database.run('DELETE FROM deleted WHERE at < ?', now() - KEPT_MS);
     }, 'light');
