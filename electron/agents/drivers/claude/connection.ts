@@ -84,7 +84,8 @@ export function connectClaude(
       turn.held = verdict;
     } else if (turn) {
       turn.tracksMessages.resolve(false);
-      turn.verdict.resolve(Promise.all([grants.revoked(), tidyUp()]).then(() => verdict));
+      // After a failure the process is ended and tidied up, and its exit must not overtake the reason.
+      turn.verdict.resolve(verdict.ok ? Promise.all([grants.revoked(), tidyUp()]).then(() => verdict) : verdict);
       turn = undefined;
     } else if (!verdict.ok) {
       const isAboutSettings = verdict.error.includes('--settings');
