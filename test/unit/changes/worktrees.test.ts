@@ -293,7 +293,7 @@ test('an undo acts on the worktree, and does not bring a discarded one back', as
   expect(read(folder, 'a.txt')).toBe(LINES);
   unwrap(await discard());
   expect(await host.call('changes.undo', { ...scope, id: undone.id })).toMatchObject({
-    value: { clashes: [{ path: 'a.txt' }] },
+    error: expect.stringContaining('was moved or removed'),
   });
   expect(existsSync(folder)).toBe(false);
 });
