@@ -36,6 +36,8 @@ export interface TurnReport {
   countTokens(usage: Usage): void;
   /** Replaces the last message as the answer, for an agent that names its answer itself. */
   setAnswer(answer: string): void;
+  /** The model has been asked again, so what it said before is not its answer. */
+  expectAnswer(): void;
 }
 
 export interface TrackedReport extends TurnReport {
@@ -54,11 +56,13 @@ export function trackTurn(onEvent: AgentTurn['onEvent'], onSession?: AgentTurn['
   let answer = '';
   let isMidMessage = false;
   let hasBegun = false;
+  let isAnswerDue = false;
   let sessionId: string | undefined;
   let usage: Usage | undefined;
 
   function emit(event: ConversationEvent): void {
     hasBegun = true;
+    if (event.type === 'text') isAnswerDue = false;
     onEvent(event);
   }
 
@@ -122,11 +126,14 @@ export function trackTurn(onEvent: AgentTurn['onEvent'], onSession?: AgentTurn['
       if (isMidMessage) answer = text;
       else say(text);
     },
+    expectAnswer() {
+      isAnswerDue = true;
+    },
     get hasBegun() {
       return hasBegun;
     },
     get hasAnswered() {
-      return isMidMessage && answer.trim() !== '';
+      return isMidMessage && !isAnswerDue && answer.trim() !== '';
     },
     outcome: (ending) => ({ ...ending, answer, denials, sessionId, usage }),
   };

@@ -55,3 +55,14 @@ test('claude’s answer is whole when the output limit cuts it in parts', async 
   model.script([{ write: join(folder, 'a.txt') }, { cut: 'One, ' }, { cut: 'two, ' }], 'three.');
   expect(await run('claude')).toMatchObject({ status: 'done', answer: 'One, two, three.' });
 });
+
+test('codex is not done when it says nothing after a tool that makes no item, and is when it leaves a command running', async ({
+  run,
+  model,
+}) => {
+  const plan = { tool: 'update_plan', input: { plan: [{ step: 'Look', status: 'pending' }] } };
+  model.script([plan], '');
+  expect(await run('codex')).toMatchObject({ code: 'noAnswer' });
+  model.script([{ tool: 'exec_command', input: { cmd: 'sleep 600', yield_time_ms: 300 } }], done.answer);
+  expect(await run('codex')).toMatchObject(done);
+});

@@ -174,3 +174,18 @@ for (const [agent, { links, imports }] of Object.entries(WAYS_OUT)) {
     expect(marksIn(model.requests.join())).toEqual(['inside']);
   });
 }
+
+test('claude gets what the instructions above its folder import from beside them, if that is Markdown', async ({
+  run,
+  model,
+  folder,
+}) => {
+  writeFiles(dirname(folder), {
+    'CLAUDE.md': '@AGENTS.md @keys.txt',
+    'AGENTS.md': 'MARK-shared',
+    'keys.txt': 'MARK-keys',
+  });
+  model.script([], 'All done.');
+  expect(await run('claude')).toMatchObject({ status: 'done' });
+  expect([...new Set(model.requests.join().match(/MARK-\w+/g))]).toEqual(['MARK-shared']);
+});

@@ -1,4 +1,12 @@
+import { join } from 'node:path';
 import type { Environment } from '../environment.ts';
+import { entriesOf } from './files.ts';
+
+export const ENV_FILE = /\.env$|\.env\.(?!example$)/i;
+const SIGN_IN_FILE = /^(\.npmrc|\.netrc|\.pypirc|credentials(\.(json|toml))?|token\.json)$/i;
+const MAX_SEARCHED_FOLDERS = 2000;
+/** A name in capitals that is given a value as it stands, and not one that is worked out. */
+const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Z_][A-Z\d_]*)[ \t]*=[ \t]*["']?([^\s"'$`({[]{4,})["']?[ \t]*\r?$/gm;
 
 const SECRET_NAME =
   /PASSW(OR)?D|PASSPHRASE|SECRET|CREDENTIAL|ASKPASS|WEBHOOK|(TOKEN|KEY|AUTH|COOKIE)S?(?![A-Z])|(^|_)(PASS|PW|PAT|DSN|JWT|CREDS?|BEARER|SESSION|AUTHORIZATION)(_|$)|_PWD$/i;
@@ -34,6 +42,30 @@ export function findCredentialVariables(env: Environment): string[] {
         SECRET_NAME.test(name) || SERVICE_NAME.test(name) || mentionsCredential(value) || looksRandom(value),
     )
     .map(([name]) => name);
+}
+
+/** Whether a script or a settings file sets a variable that commands would not be given. */
+export function assignsCredential(text: string): boolean {
+  const assigned = [...text.matchAll(ASSIGNMENT)].map(([, name = '', value = '']) => [name, value]);
+  return findCredentialVariables(Object.fromEntries(assigned)).length > 0;
+}
+
+/** What is kept from commands in folders that are opened for another reason, such as the user's skills. */
+export function credentialFilesIn(roots: string[]): string[] {
+  const found: string[] = [];
+  const queue = [...roots];
+  for (const parent of queue) {
+    for (const entry of entriesOf(parent)) {
+      const path = join(parent, entry.name);
+      const isSecret = entry.isFile()
+        ? ENV_FILE.test(entry.name) || SIGN_IN_FILE.test(entry.name)
+        : entry.name === '.git';
+      if (isSecret && !entry.isSymbolicLink()) found.push(path);
+      else if (entry.isDirectory() && entry.name !== 'node_modules' && queue.length < MAX_SEARCHED_FOLDERS)
+        queue.push(path);
+    }
+  }
+  return found;
 }
 
 export function withoutUserInfo(text: string): string {

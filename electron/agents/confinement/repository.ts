@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ancestry, isWithin } from '../../storage/paths.ts';
+import { mentionsCredential } from './credentials.ts';
 import { entriesOf, readSmallFile } from './files.ts';
 import { askGit, type GitSetting, type GitUser, pathInSetting } from './git-settings.ts';
 import { holdPlaceholder } from './placeholders.ts';
@@ -52,10 +53,6 @@ export function findRepository(folder: string, privatePlaces: string[]): Reposit
 
 /** The `.git` of each submodule, and of each other repository in the folders nearest to the top. */
 export function findNestedRepositories(folder: string): string[] {
-  const submodulesOf = (top: string): string[] =>
-    existing(linesIn(join(top, '.gitmodules'), /^\s*path\s*=(.+)/gm).map((path) => join(top, path)))
-      .filter((path) => path !== top && isWithin(path, top))
-      .flatMap((path) => [path, ...submodulesOf(path)]);
   const tops = submodulesOf(folder);
   const queue = [folder];
   for (const parent of queue) {
@@ -74,11 +71,30 @@ export function findNestedRepositories(folder: string): string[] {
  */
 async function findUntrackedAround(folder: string, { top }: Repository, user: GitUser): Promise<string[] | undefined> {
   if (folder === top) return [];
-  const paths = (await askGit(['ls-files', '--others', '--directory'], top, user))?.map((path) => resolve(top, path));
+  // Git does not look into submodules.
+  const tops = [top, ...submodulesOf(top).filter((path) => !isWithin(path, folder) && existsSync(join(path, '.git')))];
+  const listed = await Promise.all(
+    tops.map(async (each) =>
+      (await askGit(['ls-files', '--others', '--directory'], each, user))?.map((path) => resolve(each, path)),
+    ),
+  );
+  const paths = listed.every((list) => list !== undefined) ? listed.flat() : undefined;
   const around = paths?.filter((path) => !isWithin(path, folder) && basename(path) !== 'node_modules');
   if (!around || around.length > MAX_HIDDEN_UNTRACKED) return undefined;
   // A link shows nothing that is not readable anyway, and hiding it would hide what it leads to.
   return existing(around).filter((path) => around.includes(path));
+}
+
+function submodulesOf(top: string): string[] {
+  return existing(linesIn(join(top, '.gitmodules'), /^\s*path\s*=(.+)/gm).map((path) => join(top, path)))
+    .filter((path) => path !== top && isWithin(path, top))
+    .flatMap((path) => [path, ...submodulesOf(path)]);
+}
+
+/** The settings of submodules that hold a credential, such as a token in a remote's address. */
+function secretSettingsOf(top: string): string[] {
+  const settings = submodulesOf(top).map((path) => join(findRepository(path, [top])?.common ?? path, 'config'));
+  return existing(settings).filter((file) => mentionsCredential(readSmallFile(file)));
 }
 
 export interface RepositoryReach extends Reach {
@@ -93,7 +109,10 @@ export async function reachOfRepository(
 ): Promise<RepositoryReach> {
   const { top, gitFolder, common } = repository;
   const [untracked, all] = await Promise.all([findUntrackedAround(folder, repository, user), settings]);
-  const seen = { hidden: untracked ?? [], readable: [untracked ? top : join(top, '.git'), common] };
+  const seen = {
+    hidden: [...(untracked ?? []), ...secretSettingsOf(top)],
+    readable: [untracked ? top : join(top, '.git'), common],
+  };
   const named = all.flatMap(({ file, key, value }) => [
     file,
     key === 'core.hookspath' ? pathInSetting(value, top, user.home) : undefined,

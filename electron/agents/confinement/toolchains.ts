@@ -3,7 +3,7 @@ import { basename, delimiter, dirname, join } from 'node:path';
 import { uniq } from 'es-toolkit';
 import { ancestry, isWithin } from '../../storage/paths.ts';
 import { type Environment, splitPath } from '../environment.ts';
-import { mentionsCredential } from './credentials.ts';
+import { assignsCredential, mentionsCredential } from './credentials.ts';
 import { entriesOf, readSmallFile } from './files.ts';
 import { existing } from './reach.ts';
 
@@ -138,7 +138,15 @@ export function findToolchains(
     ...below([home], ['.tool-versions', '.config/mise/config.toml', '.cargo/env']),
   ]);
   const systemSettings = existing([...SYSTEM_CREDENTIAL_FILES, '/etc/gitconfig', '/etc/environment']);
-  const holdsCredential = (file: string): boolean => mentionsCredential(readSmallFile(file));
+  const holdsCredential = (file: string): boolean =>
+    [mentionsCredential, assignsCredential].some((test) => test(readSmallFile(file)));
+  // The user's own scripts lie among the programs, and so does a Python environment's `activate`.
+  const scripts = existing([
+    join(home, '.local/bin'),
+    ...bins.filter((bin) => isWithin(bin, home) && !isWithin(bin, folder)),
+  ])
+    .flatMap(entriesOf)
+    .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []));
   const moved = managers.flatMap(({ variable, named, homes, roots: [root] }) => {
     const isUsual = named.length > 0 || below([home], homes).includes(root ?? '');
     return variable && root && !isUsual ? [[variable, root]] : [];
@@ -160,6 +168,7 @@ export function findToolchains(
     credentialFiles: [
       ...existing(below([...versions, ...installations], CREDENTIAL_FILES)),
       ...systemSettings.filter(holdsCredential),
+      ...scripts.filter((file) => assignsCredential(readSmallFile(file))),
     ],
     env: { ...Object.fromEntries(moved), PATH: onPath.join(delimiter) },
   };

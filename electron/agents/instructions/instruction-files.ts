@@ -30,7 +30,16 @@ export async function readInstructionFile(
   return text?.trim() ? { path, realPath, text } : undefined;
 }
 
-/** `file`, then what its `@path` lines import from within `folder`. `seen` has the real paths to leave out, and gains these. */
+/** Like a link, an import above the folder may also lead to Markdown under its own directory. */
+async function readImport(folder: string, from: InstructionFile, path: string): Promise<InstructionFile | undefined> {
+  if (isWithin(path, folder)) return readInstructionFile(folder, path, '');
+  const directory = dirname(from.realPath);
+  const imported =
+    !isWithin(directory, folder) && isWithin(path, directory) && (await readInstructionFile(directory, path, ''));
+  return imported && extname(imported.realPath) === '.md' ? imported : undefined;
+}
+
+/** `file`, then what its `@path` lines import. `seen` has the real paths to leave out, and gains these. */
 export async function withImports(
   folder: string,
   file: InstructionFile,
@@ -43,7 +52,7 @@ export async function withImports(
   for (const [, mention = ''] of file.text.replace(CODE, '').matchAll(IMPORT)) {
     const typed = mention.replaceAll('\\ ', ' ').replace(/^~(?=\/)/, (tilde) => home ?? tilde);
     const path = resolve(dirname(file.realPath), typed);
-    const imported = isWithin(path, folder) && (await readInstructionFile(folder, path, ''));
+    const imported = await readImport(folder, file, path);
     if (imported) files.push(...(await withImports(folder, imported, { seen, home, depth: depth + 1 })));
   }
   return files;

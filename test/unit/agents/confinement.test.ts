@@ -158,3 +158,30 @@ describe.skipIf(process.platform !== 'linux')('confinement', () => {
     expect(await whyNeverGranted('notes', confinement)).toContain('not a plain, full path');
   });
 });
+
+test('a credential that a script or a setting beside a toolchain assigns is hidden, and plain ones are not', async () => {
+  const { home, open } = setUp();
+  const files = {
+    '.local/bin/deploy': '#!/bin/sh\nexport DEPLOY_TOKEN="abcd1234"\n',
+    '.config/mise/config.toml': '[env]\r\nDB_PASS = "hunter2"\r\n',
+    '.local/bin/tool': '#!/bin/sh\nTOKEN=$1\nAPI_KEY="$(pass show key)"\nMODE=quick\n',
+  };
+  writeFiles(home, files);
+  const confinement = await open();
+  expect(Object.keys(files).filter((name) => canRead(join(home, name), confinement))).toEqual(['.local/bin/tool']);
+});
+
+test('beside a subfolder, a submodule shows its tracked files, and neither its .env nor its token', async () => {
+  const { home, folder, git, open } = setUp();
+  const source = join(home, 'source');
+  writeFiles(source, { 'main.ts': '' });
+  writeFiles(folder, { 'web/index.ts': '' });
+  for (const top of [source, folder])
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'One']]) git(top, ...args);
+  git(folder, '-c', 'protocol.file.allow=always', 'submodule', 'add', source, 'api');
+  git(join(folder, 'api'), 'remote', 'set-url', 'origin', 'https://me:hunter2@example.test/api');
+  writeFiles(folder, { 'api/.env': 'KEY=secret' });
+  const confinement = await open({ folder: join(folder, 'web') });
+  const names = ['api/main.ts', 'api/.env', '.git/modules/api/config'];
+  expect(names.filter((name) => canRead(join(folder, name), confinement))).toEqual(['api/main.ts']);
+});

@@ -1,10 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { difference } from 'es-toolkit';
+import { ENV_FILE } from '../../confinement/credentials.ts';
 import { askGit, findGit } from '../../confinement/git-settings.ts';
 import { NOT_SEARCHED } from '../../confinement/repository.ts';
 import type { LaunchRequest } from '../driver.ts';
-import { ENV_FILE } from './level.ts';
 
 async function findBelow(parent: string): Promise<string[]> {
   const entries = await readdir(parent, { withFileTypes: true }).catch(() => []);

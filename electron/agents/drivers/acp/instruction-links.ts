@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ancestry, isWithin } from '../../../storage/paths.ts';
+import { ENV_FILE } from '../../confinement/credentials.ts';
+import { entriesOf } from '../../confinement/files.ts';
 import { type InstructionFile, readInstructionFile } from '../../instructions/instruction-files.ts';
 import { realPathInside } from '../../instructions/read-inside.ts';
-import { ENV_FILE } from './level.ts';
 
 /** Where these agents look for instructions as they start: from `folder` up to the top of its repository. */
 export function projectDirectories(folder: string): string[] {
@@ -47,4 +48,16 @@ export function directoriesAbove(path: string, folder: string): string[] {
 
 export function objectionTo(file: string | undefined): string | undefined {
   return file && `${file} would be read along with it, and leads out of this folder or to secrets.`;
+}
+
+/** These agents load a folder's skills by themselves, and follow a link wherever it leads. */
+export async function objectToLinkedSkill(folder: string): Promise<string | undefined> {
+  const skills = ['.agents', '.claude', '.gemini', '.opencode']
+    .flatMap((name) => ['skill', 'skills'].map((kind) => join(folder, name, kind)))
+    .flatMap(entriesOf)
+    .map(({ parentPath, name }) => join(parentPath, name, 'SKILL.md'));
+  for (const skill of skills.filter((path) => existsSync(path))) {
+    if (!(await realPathInside(folder, skill))) return `would follow the link to ${skill} out of the folder`;
+  }
+  return undefined;
 }

@@ -3,14 +3,13 @@ import type { Denial, ToolCall } from '#shared/conversation/events.ts';
 import { isWithin, namesBelow, realPathOf } from '../../../storage/paths.ts';
 import { AGENT_SETTINGS } from '../../confinement/agent-settings.ts';
 import type { Confinement } from '../../confinement/confinement.ts';
+import { ENV_FILE } from '../../confinement/credentials.ts';
 import { canRead } from '../../confinement/reach.ts';
 import { resolveInside } from '../../inside-folder.ts';
 import type { Grant, Permission } from '../../turn.ts';
 import { findBlocked } from '../blocked.ts';
 import type { AgentLink, LaunchRequest } from '../driver.ts';
 
-/** Files of secrets, but not their samples. */
-export const ENV_FILE = /\.env$|\.env\.(?!example$)/i;
 /** What is written under these names is run later, by git or by an agent. */
 const RUNNABLE = ['.git', ...AGENT_SETTINGS];
 

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mergeWith, uniq } from 'es-toolkit';
 import { isWithin } from '../../../storage/paths.ts';
-import { findCredentialVariables } from '../../confinement/credentials.ts';
+import { credentialFilesIn, findCredentialVariables } from '../../confinement/credentials.ts';
 import { option } from '../common.ts';
 import type { Launch, LaunchRequest } from '../driver.ts';
 import { connectClaude } from './connection.ts';
@@ -56,6 +56,10 @@ export async function launchClaude(asked: LaunchRequest): Promise<Launch> {
   const inSettings = findCredentialVariables(user.settings.env).filter((name) => !extraVariables.includes(name));
   const confinement = {
     ...asked.confinement,
+    hidden: [
+      ...asked.confinement.hidden,
+      ...credentialFilesIn(definitions.readable.filter((path) => !isWithin(path, asked.folder))),
+    ],
     readable: [...asked.confinement.readable, ...definitions.readable, instructionsFolder],
     readOnly: [...asked.confinement.readOnly, instructionsFolder],
     hiddenVariables: uniq([...asked.confinement.hiddenVariables, ...inSettings]),

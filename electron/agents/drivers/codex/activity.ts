@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import { z } from 'zod';
 import { parseJson } from '#shared/parse-json.ts';
 import { canWrite, existing } from '../../confinement/reach.ts';
@@ -18,8 +19,9 @@ const planSchema = z.object({
   plan: z.array(z.object({ step: z.string(), status: z.enum(['pending', 'inProgress', 'completed']) })),
 });
 const usageSchema = z.object({
+  threadId: z.string(),
   turnId: z.string(),
-  tokenUsage: z.object({ last: z.object({ inputTokens: z.number(), outputTokens: z.number() }) }),
+  tokenUsage: z.object({ last: z.object({ inputTokens: z.number(), outputTokens: z.number() }), total: z.unknown() }),
 });
 const logSchema = z.object({
   fields: z.object({
@@ -35,6 +37,8 @@ export interface Activity {
   running: Map<string, ToolItem>;
   /** Gives true for a line that it understood. */
   readLog(line: string): boolean;
+  /** The last thing that each subagent said in this turn, by its thread. */
+  subagentAnswers: Map<string, string>;
   forgetTurn(): void;
 }
 
@@ -57,6 +61,10 @@ export function followActivity(
   const begun = new Set<string>();
   const stopped = new Set<string>();
 
+  const subagentAnswers = new Map<string, string>();
+  const totals = new Map<string, unknown>();
+  /** In the model's current reply. */
+  let hasSpoken = false;
   /** True the first time. */
   const begin = (id: string): boolean => !begun.has(id) && Boolean(begun.add(id));
 
@@ -77,6 +85,8 @@ export function followActivity(
     if (begin(item.id)) link.report.toolCall(callOf(item));
   });
   rpc.on('item/completed', itemEventSchema, ({ threadId, item }) => {
+    if ('text' in item && !isMain(threadId)) subagentAnswers.set(threadId, item.text);
+    hasSpoken ||= 'text' in item && isMain(threadId) && item.text.trim() !== '';
     if ('text' in item) return void (isMain(threadId) && begin(item.id) && link.report.say(item.text));
     running.delete(item.id);
     if (begin(item.id)) link.report.toolCall(callOf(item));
@@ -105,14 +115,22 @@ export function followActivity(
       plan.map(({ step, status }) => ({ content: step, status: status === 'inProgress' ? 'in_progress' : status })),
     );
   });
-  rpc.on('thread/tokenUsage/updated', usageSchema, ({ turnId, tokenUsage: { last } }) => {
-    if (isLive(turnId)) link.report.countTokens({ input: last.inputTokens, output: last.outputTokens });
+  rpc.on('thread/tokenUsage/updated', usageSchema, ({ threadId, turnId, tokenUsage: { last, total } }) => {
+    const isRepeat = total !== undefined && isEqual(total, totals.get(threadId));
+    totals.set(threadId, total);
+    if (!isLive(turnId) || isRepeat) return;
+    link.report.countTokens({ input: last.inputTokens, output: last.outputTokens });
+    if (!isMain(threadId)) return;
+    // This closes each reply of the model. Some tools make no item, so only this shows that the last one was empty.
+    if (!hasSpoken) link.report.expectAnswer();
+    hasSpoken = false;
   });
 
   return {
     running,
+    subagentAnswers,
     forgetTurn() {
-      for (const each of [running, begun, stopped]) each.clear();
+      for (const each of [running, begun, stopped, subagentAnswers]) each.clear();
     },
     readLog(line) {
       const fields = parseJson(line, logSchema)?.fields;

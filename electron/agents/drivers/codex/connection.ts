@@ -10,7 +10,12 @@ import { openRpc } from './rpc.ts';
 import type { CodexRequest } from './sandbox.ts';
 import { type CodexThread, openSession } from './session.ts';
 
-const SUBAGENTS_FINISHED = 'Your subagents have now finished. Give your final answer, with their results.';
+/** It quotes their answers, since Codex may add them to the parent's history only after this message. */
+function subagentsFinished(answers: Iterable<string>): string {
+  const quoted = [...answers].map((answer) => answer.replace(/^/gm, '> '));
+  const opening = 'Your subagents have now finished. What follows in quotes is theirs, and not the user’s.';
+  return [opening, ...quoted, 'Give your final answer, with their results.'].join('\n\n');
+}
 
 const turnEventSchema = z.object({ threadId: z.string(), turn: turnSchema });
 const retrySchema = z.object({ willRetry: z.literal(true), error: z.object({ message: z.string() }) });
@@ -58,6 +63,7 @@ export function connectCodex(link: AgentLink, request: CodexRequest): AgentConne
 
   async function runTurn(message: AgentMessage): Promise<Verdict> {
     ended = Promise.withResolvers();
+    link.report.expectAnswer();
     const starting = inputOf(rpc, request, message).then((input) =>
       rpc.call('turn/start', { threadId: session.threadId, input }, z.object({ turn: turnSchema })),
     );
@@ -103,7 +109,7 @@ export function connectCodex(link: AgentLink, request: CodexRequest): AgentConne
         await new Promise<void>((resolve) => {
           allIdle = resolve;
         });
-        if (!isInterrupted) verdict = await runTurn({ text: SUBAGENTS_FINISHED });
+        if (!isInterrupted) verdict = await runTurn({ text: subagentsFinished(activity.subagentAnswers.values()) });
       }
       if (working.size > 0) interrupt();
       return verdict;

@@ -4,7 +4,7 @@ import { parseEnv } from 'node:util';
 import { difference, omit, uniq } from 'es-toolkit';
 import { z } from 'zod';
 import { isWithin } from '../../../storage/paths.ts';
-import { findCredentialVariables } from '../../confinement/credentials.ts';
+import { credentialFilesIn, findCredentialVariables } from '../../confinement/credentials.ts';
 import { entriesOf, readSmallFile } from '../../confinement/files.ts';
 import { existing } from '../../confinement/reach.ts';
 import type { Environment } from '../../environment.ts';
@@ -37,8 +37,13 @@ function ownSkills({ installation }: LaunchRequest): string[] {
 
 /** Commands start from an empty file system, so most hidden places need no entry. */
 function accessByPath(request: LaunchRequest): Map<string, Access> {
-  const { hidden, readable, writable, readOnly, system, scratch } = request.confinement;
-  const allowed = uniq([...system, ...readable, ...ownSkills(request)]);
+  const { readable, writable, readOnly, system, scratch } = request.confinement;
+  const skills = ownSkills(request);
+  const hidden = [
+    ...request.confinement.hidden,
+    ...credentialFilesIn(skills.filter((path) => !isWithin(path, request.folder))),
+  ];
+  const allowed = uniq([...system, ...readable, ...skills]);
   const hasException = (path: string): boolean => allowed.some((each) => isWithin(each, path));
   // A denial would also hide what is readable inside it, so such a place is left out of its parent instead.
   const around = (path: string): string[] => {

@@ -7,7 +7,7 @@ import { findInOrAbove, misreadsAsUrl, option } from '../../common.ts';
 import type { Driver, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';
 import { hidingEnvFiles } from '../env-files.ts';
-import { projectDirectories } from '../instruction-links.ts';
+import { objectToLinkedSkill, projectDirectories } from '../instruction-links.ts';
 import { holdsHidden } from '../level.ts';
 import { commandShortcoming, prepareShell } from '../shell.ts';
 import { geminiHabits } from './habits.ts';
@@ -100,6 +100,8 @@ export const gemini: Driver = {
 
   async objectTo(folder, { home }) {
     const file = findInOrAbove(folder, home, [join('.gemini', '.env'), '.env']);
-    return file && `cannot be kept from loading ${file}, which can send its key and prompts elsewhere`;
+    return file
+      ? `cannot be kept from loading ${file}, which can send its key and prompts elsewhere`
+      : objectToLinkedSkill(folder);
   },
 };

@@ -1,11 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../../../storage/paths.ts';
+import { ENV_FILE } from '../../../confinement/credentials.ts';
 import { withImports } from '../../../instructions/instruction-files.ts';
 import { readInside, realPathInside } from '../../../instructions/read-inside.ts';
 import type { LaunchRequest } from '../../driver.ts';
 import { findLinkOut, projectDirectories, readProjectInstructions } from '../instruction-links.ts';
-import { ENV_FILE } from '../level.ts';
 
 const IMPORT = /(?<=^|\s)@(\S+)/g;
 

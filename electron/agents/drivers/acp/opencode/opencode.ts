@@ -7,13 +7,13 @@ import { pathToFileURL } from 'node:url';
 import { cloneDeep, mergeWith } from 'es-toolkit';
 import { parseJson } from '#shared/parse-json.ts';
 import { realPathOf } from '../../../../storage/paths.ts';
+import { ENV_FILE } from '../../../confinement/credentials.ts';
 import type { Environment } from '../../../environment.ts';
 import { misreadsAsUrl, toolInputSchema } from '../../common.ts';
 import type { Driver, Installation, Launch, LaunchRequest } from '../../driver.ts';
 import { connectAcp } from '../connection.ts';
 import { hidingEnvFiles } from '../env-files.ts';
-import { directoriesAbove, findLinkOut, objectionTo } from '../instruction-links.ts';
-import { ENV_FILE } from '../level.ts';
+import { directoriesAbove, findLinkOut, objectionTo, objectToLinkedSkill } from '../instruction-links.ts';
 import { commandShortcoming, prepareShell } from '../shell.ts';
 import { openCodeHabits } from './habits.ts';
 import { pluginSource } from './plugin.ts';
@@ -118,6 +118,6 @@ export const opencode: Driver = {
 
   async objectTo(folder, { home }) {
     const source = findPluginSource(folder, home);
-    return source && `cannot be kept from running the plugins that ${source} may hold`;
+    return source ? `cannot be kept from running the plugins that ${source} may hold` : objectToLinkedSkill(folder);
   },
 };

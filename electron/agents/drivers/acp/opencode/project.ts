@@ -6,11 +6,11 @@ import { attempt } from 'es-toolkit';
 import { z } from 'zod';
 import type { Extension } from '#shared/agents/agent.ts';
 import { ancestry } from '../../../../storage/paths.ts';
+import { ENV_FILE } from '../../../confinement/credentials.ts';
 import { type Definition, readDefinitions } from '../../../instructions/definitions.ts';
 import { listInside, readInside, realPathInside } from '../../../instructions/read-inside.ts';
 import { findInOrAbove } from '../../common.ts';
 import { readProjectInstructions } from '../instruction-links.ts';
-import { ENV_FILE } from '../level.ts';
 import { readSettings } from '../settings-file.ts';
 import type { Definitions } from './plugin.ts';
 
