@@ -48,6 +48,8 @@ export interface AgentHost
   user(): Promise<User>;
   /** Ends the agents that wait for a reply. */
   endIdle(): Promise<void>;
+  /** Also ends those that were started only to be described, and starts no more of them. */
+  close(): Promise<void>;
 }
 
 export interface AgentHostOptions {
@@ -118,15 +120,24 @@ export function openAgentHost({ cacheFile, env, power, limits: chosenLimits }: A
     return outcome;
   }
 
-  async function describe(chosen: AgentSetup): Promise<AgentOffer | undefined> {
+  const closing = new AbortController();
+  const describing = new Set<Promise<unknown>>();
+
+  function describe(setup: AgentSetup): Promise<AgentOffer | undefined> {
+    const described = startAndDescribe(setup).catch(() => undefined);
+    describing.add(described);
+    return described.finally(() => describing.delete(described));
+  }
+
+  async function startAndDescribe(chosen: AgentSetup): Promise<AgentOffer | undefined> {
     const setup = { ...chosen, access: 'readOnly', runsExtensions: false, isOnlyDescribed: true } as const;
     const [found, { refusalOf, startAgent }] = await Promise.all([
-      discovery.find(setup.agent),
+      unlessAborted(discovery.find(setup.agent), closing.signal),
       import('./start-agent.ts'),
     ]);
     if (!found.ok || (await refusalOf(setup, found.value))) return undefined;
     const agent = await startAgent(setup, found.value, { limits, broker, journal: journal() });
-    const offer = await agent.describe().finally(() => agent.end({ gently: false }));
+    const offer = await unlessAborted(agent.describe(), closing.signal).finally(() => agent.end({ gently: false }));
     // There is no other folder in which an added agent may be asked.
     if (offer && found.value.driver.command) await discovery.setModels(setup.agent, offer.models);
     return offer;
@@ -134,9 +145,10 @@ export function openAgentHost({ cacheFile, env, power, limits: chosenLimits }: A
 
   async function learnModels({ again }: { again: boolean }): Promise<void> {
     for (const { id, installed, signedIn, models } of discovery.getState().agents) {
+      if (closing.signal.aborted) return;
       if (!installed || signedIn === false || (models && !again)) continue;
       const folder = await realpath(await mkdtemp(join(tmpdir(), 'companion-empty-')));
-      const offer = await describe({ agent: id, folder, access: 'readOnly', trusted: false }).catch(() => undefined);
+      const offer = await describe({ agent: id, folder, access: 'readOnly', trusted: false });
       await rm(folder, { recursive: true, force: true });
       if (offer) await discovery.setModels(id, offer.models);
     }
@@ -160,6 +172,10 @@ export function openAgentHost({ cacheFile, env, power, limits: chosenLimits }: A
     queue,
     recovered,
     endIdle: idle.endAll,
+    async close() {
+      closing.abort();
+      await Promise.all([idle.endAll(), ...describing]);
+    },
     runTurn(turn) {
       const running =
         turn.agent === BUILT_IN_AGENT.id ? runBuiltIn(turn, broker) : runCli({ ...turn, model: turn.model?.trim() });

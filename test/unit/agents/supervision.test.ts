@@ -1,4 +1,6 @@
 import { spawn } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { AGENT_LIMITS } from '#electron/agents/limits.ts';
@@ -120,3 +122,17 @@ describe('process tables of other systems', () => {
     expect(pidsOf(table, { pid: 40, started: '1340500' }, 'win32')).toEqual([40, 44, 48]);
   });
 });
+
+test.skipIf(process.platform === 'win32')(
+  'an agent that is being asked for its models is gone after a quit',
+  async () => {
+    const { agents, fake, folder, home } = setUp();
+    const pidFile = join(home, 'pid');
+    writeFileSync(join(fake.folder, 'claude'), `#!/bin/sh\necho $$ > ${pidFile}\nexec /bin/sleep 600\n`);
+    const described = agents.describe({ agent: 'claude', folder, access: 'readOnly', trusted: false });
+    const pid = () => (existsSync(pidFile) ? Number(readFileSync(pidFile, 'utf8')) : 0);
+    await expect.poll(pid).toBeGreaterThan(0);
+    await agents.close();
+    expect([isAlive(pid()), await described]).toEqual([false, undefined]);
+  },
+);
