@@ -132,7 +132,7 @@ export function startErrands({ platform, workspaces, agents, home = homedir(), .
     await Promise.all(
       [...byWorkspace.values()].map(({ runner }) => runner.close(failedWith(QUIT), { keepWaitingRuns: true })),
     );
-    await Promise.all([agents.endIdle(), computer.changes.settled()]);
+    await Promise.all([agents.close(), computer.changes.settled()]);
   });
   control.addStatus(() => {
     const device = overview.getState().devices[workspaces.store.getState().shownId ?? ''];
